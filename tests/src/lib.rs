@@ -40,6 +40,7 @@ mod reviews;
 mod sample;
 mod sandbox;
 mod service;
+mod soak;
 mod speech;
 mod stacking;
 mod stepping_in;

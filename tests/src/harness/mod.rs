@@ -20,9 +20,13 @@ use tempfile::TempDir;
 /// Far longer than anything takes, so that only a hang reaches it.
 pub const PATIENCE: Duration = Duration::from_secs(240);
 
-/// A program of this workspace, built beside the test binary.
+/// A program of this workspace: from the folder that `CROSSING_TEST_BINARIES` names, or built beside the test binary.
 pub fn binary(name: &str) -> PathBuf {
-    let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name(name);
+    let path = match std::env::var_os("CROSSING_TEST_BINARIES") {
+        Some(folder) => Path::new(&folder).join(name),
+        None => std::env::current_exe().unwrap().parent().unwrap().with_file_name(name),
+    };
+
     assert!(path.is_file(), "{} is not built. Run the tests with `make test`.", path.display());
     path
 }

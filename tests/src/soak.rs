@@ -1,0 +1,11 @@
+//! Faults, many times over. `make test` runs a short form of each, and `make soak` the full one.
+
+/// How much of something to do: `full` under `make soak`.
+pub fn size<T>(short: T, full: T) -> T {
+    if std::env::var_os("CROSSING_SOAK").is_some() { full } else { short }
+}
+
+/// Fixed, unless `CROSSING_SEED` gives another.
+pub fn seed() -> u64 {
+    std::env::var("CROSSING_SEED").map_or(1, |seed| seed.parse().expect("CROSSING_SEED is a number"))
+}
