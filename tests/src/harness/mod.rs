@@ -5,6 +5,8 @@ mod clock;
 mod outside;
 mod plan;
 pub mod schema;
+#[allow(dead_code, reason = "the benchmarks use the rest")]
+pub mod usage;
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -176,7 +178,7 @@ impl Desk {
         daemon.wait().unwrap();
     }
 
-    #[cfg(target_os = "linux")]
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub fn daemon_id(&self) -> u32 {
         self.daemon.as_ref().expect("the desk has started a daemon").id()
     }
