@@ -8,22 +8,23 @@ use crate::harness::Ran;
 fn allowed(name: &str) -> Option<&'static [&'static str]> {
     Some(match name {
         "crossing-model" => &[],
-        "crossing-clock" | "crossing-protocol" | "crossing-store" | "crossing-sandbox" => &["model"],
-        "crossing-git" | "crossing-agents" | "crossing-evidence" | "crossing-builds" => {
-            &["model", "git", "sandbox"]
+        "crossing-clock" | "crossing-http" | "crossing-protocol" | "crossing-store" | "crossing-sandbox" => {
+            &["model"]
         }
+        "crossing-git" | "crossing-agents" | "crossing-evidence" => &["model", "git", "sandbox"],
+        "crossing-builds" => &["model", "git", "sandbox", "http"],
         "crossing-engine" => &[
             "model", "protocol", "store", "git", "sandbox", "agents", "evidence", "notify", "speech",
             "builds",
         ],
-        "crossing-speech" => &["model", "git"],
-        "crossing-notify" => &["model"],
+        "crossing-speech" => &["model", "git", "http"],
+        "crossing-notify" => &["model", "http"],
         "crossing-tailnet" => &["model", "protocol", "link"],
         "crossing-link" => &["model", "protocol"],
         "crossing-server" => &["model", "protocol", "link", "tailnet", "engine"],
         "crossing-client" => &["model", "protocol", "link"],
         "crossing-app" => &["model", "protocol", "link", "client"],
-        "crossing-connectors" => &["model", "protocol", "link", "client", "speech"],
+        "crossing-connectors" => &["model", "protocol", "link", "client", "speech", "http"],
         "crossing" | "crossing-tests" => return None,
         _ => panic!("{name} has no place in the layout yet"),
     })

@@ -27,7 +27,7 @@ use crossing_model::{AgentConfig, AgentKind, FeatureId, Problem, Reporter, Role,
 use crossing_sandbox::Cell;
 
 pub use crate::environment::Environment;
-pub use crate::login::{Account, MAX_LOGIN_BYTES, Source};
+pub use crate::login::{Account, Source};
 pub use crate::own::mcp::named_servers;
 pub use crate::own::{Belongings, Part};
 use crate::setting::Setting;

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::{Environment, Vendor, claude, codex, text};
 
-pub const MAX_LOGIN_BYTES: usize = 8 << 10;
+const MAX_LOGIN_BYTES: usize = 8 << 10;
 
 /// A login, without its secret.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

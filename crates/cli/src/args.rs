@@ -6,10 +6,11 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueHint};
-use crossing_agents::Vendor;
+use clap::{Args, Parser, Subcommand};
 use crossing_model::{FeatureId, GoalId};
+
+use crate::commands;
+use crate::commands::steer::{Pinned, pinned};
 
 #[derive(Parser)]
 #[command(name = "crossing", version, about, max_term_width = 100, after_help = FIRST_STEPS)]
@@ -31,23 +32,23 @@ pub enum Command {
     /// Register this repository, and write a crossing.toml that fits it
     Init(Format),
     /// Plan a goal from a spec, and show the plan
-    Start(Box<Start>),
+    Start(Box<commands::start::Start>),
     /// Give one instruction, with no plan, on top of the one before
-    Turn(crate::commands::loops::Turn),
+    Turn(commands::loops::Turn),
     /// Show a goal's plan, change it, or have the planner revise it
-    Plan(Box<crate::commands::plan::PlanOptions>),
+    Plan(Box<commands::plan::PlanOptions>),
     /// Save a thought for later, or list those that are saved
     Idea {
         #[command(subcommand)]
-        action: Option<crate::commands::idea::IdeaAction>,
+        action: Option<commands::idea::IdeaAction>,
         #[command(flatten)]
         format: Format,
     },
     /// Run a plan, or try a stuck goal again
     Go {
         /// Without it, every goal that waits. With a version, it is refused if the plan has moved on
-        #[arg(value_name = "GOAL[@VERSION]", value_parser = crate::commands::plan::seen)]
-        goal: Option<crate::commands::plan::Seen>,
+        #[arg(value_name = "GOAL[@VERSION]", value_parser = commands::plan::seen)]
+        goal: Option<commands::plan::Seen>,
         /// Try this feature first. The rest wait for the next `crossing go`
         #[arg(long, value_name = "FEATURE")]
         first: Option<FeatureId>,
@@ -124,7 +125,7 @@ pub enum Command {
         feature: Option<FeatureId>,
     },
     /// Ask about the project. The agent that answers can change nothing
-    Ask(crate::commands::ask::Ask),
+    Ask(commands::ask::Ask),
     /// Start no more attempts, and let the running ones end
     Pause(SomeGoal),
     /// Go on after a pause, a stop or a brake
@@ -140,39 +141,39 @@ pub enum Command {
     /// List the builds, each with its commit and its features
     Builds {
         #[command(subcommand)]
-        action: Option<crate::commands::builds::BuildsAction>,
+        action: Option<commands::builds::BuildsAction>,
         #[command(flatten)]
         format: Format,
     },
     /// Set up TestFlight, and deal with Apple's question and testers' feedback
     #[command(subcommand)]
-    Testflight(crate::commands::testflight::TestFlightAction),
+    Testflight(commands::testflight::TestFlightAction),
     /// List, add and steer the schedules and events that start goals
     #[command(alias = "triggers")]
     Trigger {
         #[command(subcommand)]
-        action: Option<crate::commands::trigger::TriggerAction>,
+        action: Option<commands::trigger::TriggerAction>,
         #[command(flatten)]
         format: Format,
     },
     /// Show or change the address and the secret of a trigger's webhook
     Webhook {
         #[command(subcommand)]
-        action: crate::commands::trigger::WebhookAction,
+        action: commands::trigger::WebhookAction,
         #[command(flatten)]
         format: Format,
     },
     /// Make a goal of a checklist: Flywheel's, a feature_list.json or a prd.json. It waits for Go
-    Import(crate::commands::checklist::Import),
+    Import(commands::checklist::Import),
     /// Write the project's state as Flywheel's files
-    Export(crate::commands::checklist::Export),
+    Export(commands::checklist::Export),
     /// Recheck the stored evidence, verdicts and merges of the whole history
     Audit(Format),
     /// Set up, remove or show the agents' logins
     #[command(subcommand)]
-    Agent(AgentCommand),
+    Agent(commands::agent::AgentCommand),
     /// Print the words of a recording
-    Transcribe(crate::commands::transcribe::Transcribe),
+    Transcribe(commands::transcribe::Transcribe),
     /// Run a speech model for the process that started this one
     #[command(hide = true)]
     Whisper { model: PathBuf },
@@ -192,32 +193,32 @@ pub enum Command {
     /// List the paired devices, revoke one, or change its right to verify
     Devices {
         #[command(subcommand)]
-        change: Option<DeviceChange>,
+        change: Option<commands::devices::DeviceChange>,
         #[command(flatten)]
         format: Format,
     },
     /// Show how a phone reaches this desktop, or join a tailnet with nothing else installed
     Tailscale {
         #[command(subcommand)]
-        command: crate::commands::tailscale::TailscaleCommand,
+        command: commands::tailscale::TailscaleCommand,
         #[command(flatten)]
         format: Format,
     },
     /// Run a sample project with a scripted agent, apart from your own projects
-    Demo(Demo),
+    Demo(crate::demo::Demo),
     /// Connect GitHub, for pull requests, labelled issues and red CI
     #[command(subcommand)]
-    Github(crate::commands::github::GithubCommand),
+    Github(commands::github::GithubCommand),
     /// Start, steer and follow goals from a LINE chat
     #[command(subcommand)]
-    Line(crate::commands::line::LineCommand),
+    Line(commands::line::LineCommand),
     /// Be an agent in Paperclip, and run the issues that are assigned to it
     #[command(subcommand)]
-    Paperclip(crate::commands::paperclip::PaperclipCommand),
+    Paperclip(commands::paperclip::PaperclipCommand),
     /// Serve MCP on standard input and output, for an assistant such as OpenClaw or Claude Code
     Mcp {
         #[command(subcommand)]
-        command: Option<crate::commands::mcp::McpCommand>,
+        command: Option<commands::mcp::McpCommand>,
     },
     /// Run the daemon in the foreground
     Serve {
@@ -232,7 +233,7 @@ pub enum Command {
     Shutdown,
     /// Have launchd or systemd keep the daemon running
     #[command(subcommand)]
-    Service(ServiceCommand),
+    Service(crate::service::ServiceCommand),
     /// Photograph a web page, for a scenario or a screenshot step
     Shoot(crossing_evidence::ShootOptions),
     /// Photograph an app on an iOS simulator of its own, as a screenshot step with `ios` does
@@ -262,133 +263,6 @@ pub struct SomeGoal {
     /// The goal's number. Without it, every open goal
     #[arg(value_parser = goal)]
     pub goal: Option<GoalId>,
-}
-
-#[derive(Args)]
-pub struct Start {
-    /// A Markdown file, or - for standard input. The local pictures that it links to go with it
-    #[arg(value_name = "SPEC.md", required_unless_present_any = ["plan", "idea"], value_hint = ValueHint::FilePath)]
-    pub spec: Option<PathBuf>,
-    /// One more picture for the planner and the makers
-    #[arg(long = "image", value_name = "FILE")]
-    pub images: Vec<PathBuf>,
-    /// Run this ready plan in place of a spec, or - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["spec", "images"])]
-    pub plan: Option<PathBuf>,
-    /// Make this saved idea a goal, in place of a spec
-    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["spec", "images", "plan"], value_parser = crate::commands::idea::number)]
-    pub idea: Option<crossing_model::IdeaId>,
-    /// Start only when the goal before it has finished
-    #[arg(long, conflicts_with = "plan")]
-    pub queue: bool,
-    /// Run the plan without waiting for `crossing go`. If the planner has questions, it goes by what it assumed
-    #[arg(long, short)]
-    pub yes: bool,
-    /// Start although the checks fail on the target branch, as in a new project
-    #[arg(long)]
-    pub repair: bool,
-    /// Give even a small change every review layer
-    #[arg(long)]
-    pub all_reviews: bool,
-    #[command(flatten)]
-    pub format: Format,
-    #[command(flatten)]
-    pub until: crate::commands::loops::Until,
-}
-
-#[derive(Subcommand)]
-pub enum AgentCommand {
-    /// Save a subscription's token or an API key: guided on a terminal, or else from standard input
-    Login {
-        #[command(flatten)]
-        which: SomeAgent,
-        /// Use a subscription through the agent's own login in a browser, with no questions
-        #[arg(long)]
-        browser: bool,
-        #[command(flatten)]
-        format: Format,
-    },
-    /// Remove the saved login
-    Logout(SomeAgent),
-    /// Show which login each agent would use
-    Status(Format),
-}
-
-#[derive(Args)]
-pub struct SomeAgent {
-    /// Without it, this project's maker, or else claude
-    #[arg(value_parser = vendor())]
-    pub agent: Option<Vendor>,
-}
-
-fn vendor() -> impl TypedValueParser<Value = Vendor> {
-    let named = |name: String| Vendor::ALL.into_iter().find(|it| it.program() == name).ok_or("no such agent");
-    PossibleValuesParser::new(Vendor::ALL.map(Vendor::program)).try_map(named)
-}
-
-#[derive(Subcommand)]
-pub enum DeviceChange {
-    /// List the paired devices
-    List,
-    /// Shut a device out
-    Revoke(SomeDevice),
-    /// Take away a device's right to verify
-    Withdraw(SomeDevice),
-    /// Give a device the right to verify
-    Grant(SomeDevice),
-    /// Pair the command line afresh, with the right to verify, when no device is left that can give it
-    Recover,
-}
-
-#[derive(Subcommand)]
-pub enum ServiceCommand {
-    /// Start the daemon now, with this computer and after a crash, with this shell's toolchains
-    Install {
-        /// As for `serve`
-        #[arg(long, value_name = "ADDR")]
-        listen: Option<SocketAddr>,
-        /// One more of this shell's variables for it. The value is written to the service's file
-        #[arg(long = "env", value_name = "NAME")]
-        variables: Vec<String>,
-    },
-    /// Remove the service, and end its daemon
-    Uninstall,
-    /// Show whether it is installed and running
-    Status(Format),
-}
-
-#[derive(Args)]
-pub struct SomeDevice {
-    /// Its name, its id, or the start of its id
-    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    pub device: String,
-}
-
-#[derive(Args)]
-pub struct Demo {
-    /// Keep the sample and its state in this new or empty folder, not in a temporary one
-    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
-    pub dir: Option<PathBuf>,
-    /// Let the scripted agent work without its pauses
-    #[arg(long)]
-    pub fast: bool,
-}
-
-/// A feature, and the commit at which the owner saw it.
-#[derive(Clone)]
-pub struct Pinned {
-    pub feature: FeatureId,
-    pub commit: Option<String>,
-}
-
-fn pinned(text: &str) -> Result<Pinned, &'static str> {
-    let Some((feature, commit)) = text.split_once('@') else {
-        return Ok(Pinned { feature: text.into(), commit: None });
-    };
-    if commit.len() < 4 || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err("a commit is at least 4 hexadecimal digits");
-    }
-    Ok(Pinned { feature: feature.into(), commit: Some(commit.to_ascii_lowercase()) })
 }
 
 pub fn goal(text: &str) -> Result<GoalId, &'static str> {

@@ -1,12 +1,12 @@
 //! `crossing demo`: the real daemon on the bundled sample, in a home of its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::{Args, ValueHint};
 use crossing_model::{CONFIG_FILE, Code, Problem};
 use crossing_protocol::ProjectCommand;
 use include_dir::{Dir, include_dir};
 
-use crate::args::Demo;
 use crate::commands::{devices, start};
 use crate::daemon::{self, Daemon};
 use crate::home::{self, Home};
@@ -15,6 +15,16 @@ use crate::terminal::{self, Page, Tone, line};
 use crate::{cannot, git, input, quoted};
 
 static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../sample");
+
+#[derive(Args)]
+pub struct Demo {
+    /// Keep the sample and its state in this new or empty folder, not in a temporary one
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub dir: Option<PathBuf>,
+    /// Let the scripted agent work without its pauses
+    #[arg(long)]
+    pub fast: bool,
+}
 
 pub async fn demo(options: Demo) -> Result<(), Problem> {
     let interrupted = daemon::interruption()?;
@@ -103,17 +113,7 @@ async fn run(home: Home, repository: &Path) -> Result<(), Problem> {
     let mut project = Project::register(home, connection, repository).await?;
     let path = repository.join("spec.md");
     let spec = start::upload(&project, &path, input::text(&path)?, &[]).await?;
-    let reply = project
-        .send(ProjectCommand::Start {
-            spec,
-            go: true,
-            repair: false,
-            all_reviews: false,
-            queue: false,
-            idea: None,
-            origin: None,
-        })
-        .await?;
+    let reply = project.send(ProjectCommand::start(spec, true, None)).await?;
 
     let invitation = project.connection.invite().await?;
     let mut page =

@@ -1,12 +1,14 @@
 //! The files that the owner names: a spec, its pictures, a plan.
 
-use std::io::{IsTerminal as _, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crossing_model::{Code, Problem};
 use crossing_protocol::{MAX_PICTURE_BYTES, MAX_REQUEST_BYTES};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::terminal;
 
 /// A file's text, or that of standard input for `-`.
 pub fn text(path: &Path) -> Result<String, Problem> {
@@ -21,8 +23,7 @@ pub fn text(path: &Path) -> Result<String, Problem> {
 
 /// Typed unseen after `request`, or else all of standard input.
 pub fn secret(request: &str) -> Result<String, Problem> {
-    let is_typed = std::io::stdin().is_terminal();
-    let given = if is_typed { crate::commands::agent::secret(request) } else { text("-".as_ref()) };
+    let given = if terminal::can_ask() { terminal::hidden_answer(request) } else { text("-".as_ref()) };
     Ok(given?.trim().to_owned())
 }
 

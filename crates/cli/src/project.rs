@@ -7,7 +7,7 @@ use crossing_git::Repository;
 use crossing_model::{BuildId, CONFIG_FILE, Code, FeatureId, GoalId, Problem, ProjectId};
 use crossing_protocol::{
     AuditView, BuildLogView, BuildsView, CardView, Command, DesktopView, GoalView, PlanningView,
-    ProjectCommand, ProjectView, Reply, TraceView, View, ViewKey,
+    ProjectCommand, ProjectView, Reply, TraceView, ViewKey,
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 
@@ -16,21 +16,6 @@ use crate::{cannot, daemon};
 
 /// Each request in flight is a connection, and the daemon takes only so many.
 const AT_ONCE: usize = 8;
-
-/// Fetches a view, which is of the kind that its key names.
-macro_rules! view {
-    ($connection:expr, $key:expr, $kind:ident) => {
-        match $connection.view(&$key).await? {
-            View::$kind(view) => view,
-            _ => {
-                return Err(Problem::new(
-                    Code::Internal,
-                    format!("The daemon sent another view for {}.", $key),
-                ))
-            }
-        }
-    };
-}
 
 pub struct Project {
     pub home: Home,
@@ -94,11 +79,11 @@ impl Project {
     }
 
     pub async fn view(&self) -> Result<ProjectView, Problem> {
-        Ok(view!(self.connection, ViewKey::Project(self.id.clone()), Project))
+        self.connection.view_of(&ViewKey::Project(self.id.clone())).await
     }
 
     pub async fn goals(&self, ids: impl IntoIterator<Item = GoalId>) -> Result<Vec<GoalView>, Problem> {
-        let goal = async |id| Ok(*view!(self.connection, ViewKey::Goal(self.id.clone(), id), Goal));
+        let goal = async |id| self.connection.view_of::<GoalView>(&ViewKey::Goal(self.id.clone(), id)).await;
         stream::iter(ids).map(goal).buffered(AT_ONCE).try_collect().await
     }
 
@@ -110,27 +95,31 @@ impl Project {
     }
 
     pub async fn history(&self) -> Result<Vec<GoalView>, Problem> {
-        Ok(view!(self.connection, ViewKey::History(self.id.clone()), History).goals)
+        Ok(self
+            .connection
+            .view_of::<crossing_protocol::HistoryView>(&ViewKey::History(self.id.clone()))
+            .await?
+            .goals)
     }
 
     pub async fn asks(&self) -> Result<crossing_protocol::AsksView, Problem> {
-        Ok(view!(self.connection, ViewKey::Asks(self.id.clone()), Asks))
+        self.connection.view_of(&ViewKey::Asks(self.id.clone())).await
     }
 
     pub async fn builds(&self) -> Result<BuildsView, Problem> {
-        Ok(view!(self.connection, ViewKey::Builds(self.id.clone()), Builds))
+        self.connection.view_of(&ViewKey::Builds(self.id.clone())).await
     }
 
     pub async fn build_log(&self, build: BuildId) -> Result<BuildLogView, Problem> {
-        Ok(view!(self.connection, ViewKey::BuildLog(self.id.clone(), build), BuildLog))
+        self.connection.view_of(&ViewKey::BuildLog(self.id.clone(), build)).await
     }
 
     pub async fn ideas(&self) -> Result<crossing_protocol::IdeasView, Problem> {
-        Ok(view!(self.connection, ViewKey::Ideas(self.id.clone()), Ideas))
+        self.connection.view_of(&ViewKey::Ideas(self.id.clone())).await
     }
 
     pub async fn behind(&self) -> Result<crossing_protocol::BehindView, Problem> {
-        Ok(view!(self.connection, ViewKey::Behind(self.id.clone()), Behind))
+        self.connection.view_of(&ViewKey::Behind(self.id.clone())).await
     }
 
     pub async fn triggers(&self) -> Result<crossing_protocol::TriggersView, Problem> {
@@ -138,24 +127,24 @@ impl Project {
     }
 
     pub async fn audit(&self) -> Result<AuditView, Problem> {
-        Ok(view!(self.connection, ViewKey::Audit(self.id.clone()), Audit))
+        self.connection.view_of(&ViewKey::Audit(self.id.clone())).await
     }
 
     pub async fn card(&self, feature: &FeatureId) -> Result<CardView, Problem> {
-        Ok(*view!(self.connection, ViewKey::Card(self.id.clone(), feature.clone()), Card))
+        self.connection.view_of(&ViewKey::Card(self.id.clone(), feature.clone())).await
     }
 
     pub async fn planning(&self, goal: GoalId) -> Result<PlanningView, Problem> {
-        Ok(view!(self.connection, ViewKey::Planning(self.id.clone(), goal), Planning))
+        self.connection.view_of(&ViewKey::Planning(self.id.clone(), goal)).await
     }
 
     pub async fn trace(&self, feature: &FeatureId) -> Result<TraceView, Problem> {
-        Ok(view!(self.connection, ViewKey::Trace(self.id.clone(), feature.clone()), Trace))
+        self.connection.view_of(&ViewKey::Trace(self.id.clone(), feature.clone())).await
     }
 }
 
 pub async fn desktop(connection: &Connection) -> Result<DesktopView, Problem> {
-    Ok(view!(connection, ViewKey::Desktop, Desktop))
+    connection.view_of(&ViewKey::Desktop).await
 }
 
 pub fn current_folder() -> Result<PathBuf, Problem> {

@@ -1,6 +1,5 @@
 //! Calls to one daemon, over pinned TLS, as one device.
 
-use std::error::Error;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -297,8 +296,7 @@ pub(crate) fn version_of(response: &Response) -> Version {
 
 pub(crate) fn unreachable(error: reqwest::Error) -> Problem {
     let place = error.url().map(|url| format!(" at {}", url.authority())).unwrap_or_default();
-    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-    let cause = cause.expect("the chain starts with the error");
+    let cause = crossing_model::root_cause(&error);
     Problem::new(Code::Unreachable, format!("The desktop is not answering{place}: {cause}."))
         .hint("Check that it is awake and that `crossing serve` is running.")
 }

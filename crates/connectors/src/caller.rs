@@ -72,15 +72,7 @@ impl Caller {
         spec: Spec,
         origin: crossing_model::Origin,
     ) -> Result<GoalId, Problem> {
-        let command = ProjectCommand::Start {
-            spec,
-            go: false,
-            repair: false,
-            all_reviews: false,
-            queue: false,
-            idea: None,
-            origin: Some(origin),
-        };
+        let command = ProjectCommand::start(spec, false, Some(origin));
         let goals = self.send(key, project, command).await?.goals;
         goals.first().copied().ok_or_else(|| Problem::new(Code::Internal, "The daemon named no goal."))
     }

@@ -89,6 +89,10 @@ impl Connector {
         self.read(SETTINGS)?.ok_or_else(|| self.not_set_up())
     }
 
+    pub fn settings_or_default<T: DeserializeOwned + Default>(&self) -> Result<T, Problem> {
+        self.state(SETTINGS)
+    }
+
     pub fn save_settings(&self, settings: &impl Serialize) -> Result<(), Problem> {
         self.make_folder()?;
         self.save_state(SETTINGS, settings)

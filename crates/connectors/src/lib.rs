@@ -10,7 +10,6 @@ pub mod checklist;
 mod connector;
 pub mod github;
 pub mod hooks;
-pub mod http;
 pub mod line;
 pub mod mcp;
 pub mod paperclip;

@@ -184,6 +184,11 @@ pub enum ProjectCommand {
 }
 
 impl ProjectCommand {
+    /// `Start`, with none of its options.
+    pub fn start(spec: Spec, go: bool, origin: Option<crate::Origin>) -> Self {
+        Self::Start { spec, go, repair: false, all_reviews: false, queue: false, idea: None, origin }
+    }
+
     /// They are uploaded before it is sent.
     pub fn pictures_mut(&mut self) -> Vec<&mut crate::Picture> {
         match self {

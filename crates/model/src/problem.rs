@@ -79,3 +79,8 @@ impl Problem {
         Self { hint: Some(hint.into()), ..self }
     }
 }
+
+/// The last of an error's chain, which is the one that says what happened.
+pub fn root_cause(error: &dyn std::error::Error) -> &dyn std::error::Error {
+    error.source().map_or(error, |source| root_cause(source))
+}

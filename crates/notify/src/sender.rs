@@ -1,13 +1,13 @@
 //! Makes one try, and keeps the connection and the signed token for the next.
 
 use std::collections::BTreeMap;
-use std::error::Error as _;
-use std::sync::{Arc, Mutex, MutexGuard};
+
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use crossing_model::{Code, Problem, PushKey, PushService, PushToken, Timestamp};
 use reqwest::{Client, RequestBuilder, header};
-use rustls_platform_verifier::BuilderVerifierExt as _;
+
 use serde_json::Value;
 
 use crate::services::{apns, fcm, ntfy, openclaw, web};
@@ -84,10 +84,9 @@ impl Call<'_> {
     /// Made at the first push, so that a daemon with no channel never loads the system's certificates.
     pub fn http(&self) -> Result<Client, Outcome> {
         let mut http = locked(&self.sender.http);
-        let client = http.take().map_or_else(connect, Ok).map_err(|error| {
-            let problem = Problem::new(Code::Environment, format!("HTTPS cannot be set up: {error}."));
-            Outcome::Refused(problem.hint("Install the system's CA certificates."))
-        })?;
+        let connect = || crossing_http::client(|builder| builder.timeout(TIMEOUT));
+        let client = http.take().map_or_else(connect, Ok).map_err(Outcome::Refused)?;
+
         Ok(http.insert(client).clone())
     }
 
@@ -156,12 +155,8 @@ impl Call<'_> {
 
     fn unreachable(&self, error: reqwest::Error) -> Outcome {
         self.hang_up();
-        // The address holds the token.
-        let error = error.without_url();
-        let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last().unwrap_or(&error);
-        let problem =
-            Problem::new(Code::Unreachable, format!("{} cannot be reached: {cause}.", self.service))
-                .hint("Check the desktop's network. Crossing keeps trying.");
+        let problem = crossing_http::unreachable(&self.service.to_string(), error)
+            .hint("Check the desktop's network. Crossing keeps trying.");
         Outcome::Later { problem, first_millis: with_jitter(UNREACHABLE_MILLIS), asked_millis: 0 }
     }
 
@@ -173,17 +168,6 @@ impl Call<'_> {
         });
         Some(millis?.min(LONGEST_RETRY_AFTER_MILLIS))
     }
-}
-
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange")]
-fn connect() -> Result<Client, Box<dyn std::error::Error>> {
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = rustls::ClientConfig::builder_with_provider(ring).with_safe_default_protocol_versions()?;
-    let mut tls = tls.with_platform_verifier()?.with_no_client_auth();
-    tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-    let client = Client::builder().tls_backend_preconfigured(tls).timeout(TIMEOUT);
-    let client = client.user_agent(concat!("crossing/", env!("CARGO_PKG_VERSION")));
-    Ok(client.redirect(reqwest::redirect::Policy::none()).build()?)
 }
 
 /// Up to a quarter more.

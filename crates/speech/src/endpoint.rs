@@ -28,8 +28,7 @@ pub(crate) struct Remote {
 impl Remote {
     pub fn new(endpoint: Endpoint) -> Result<Self, Problem> {
         // The owner has named one host for their voice.
-        let http = http().redirect(reqwest::redirect::Policy::none()).build();
-        Ok(Self { endpoint, http: http.map_err(cannot("set up TLS"))? })
+        Ok(Self { endpoint, http: http(reqwest::redirect::Policy::none())? })
     }
 
     pub async fn hear(&self, samples: &[i16], prompt: String) -> Result<String, Problem> {

@@ -42,16 +42,14 @@ fn bytes(samples: &[i16]) -> impl Iterator<Item = u8> {
 /// For `map_err`: "Cannot `what`: the cause."
 fn cannot<E: std::error::Error>(what: impl std::fmt::Display) -> impl Fn(E) -> Problem {
     move |error| {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |&it| it.source());
-        let cause = causes.last().expect("the chain starts with the error");
+        let cause = crossing_model::root_cause(&error);
         Problem::new(Code::Environment, format!("Cannot {what}: {cause}."))
     }
 }
 
-#[allow(deprecated, reason = "its successor needs aws-lc")]
-fn http() -> reqwest::ClientBuilder {
-    // It fails only if there is one already.
-    rustls::crypto::ring::default_provider().install_default().ok();
-    let patience = std::time::Duration::from_secs;
-    reqwest::Client::builder().connect_timeout(patience(15)).read_timeout(patience(300))
+/// For a service that may be silent for minutes.
+fn http(redirects: reqwest::redirect::Policy) -> Result<reqwest::Client, Problem> {
+    crossing_http::client(|builder| {
+        builder.redirect(redirects).read_timeout(std::time::Duration::from_secs(300))
+    })
 }

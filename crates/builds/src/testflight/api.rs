@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use crossing_http::MAX_ANSWER_BYTES;
 use crossing_model::{Code, Problem, SET_UP};
+use reqwest::redirect::Policy;
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Url, header};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -15,7 +17,7 @@ const TRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// A longer wait is left to the caller, which stores it.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const MAX_REPLY_BYTES: usize = 32 << 20;
+const SERVICE: &str = "App Store Connect";
 const MAX_PAGES: usize = 200;
 
 pub(super) type Page = Document<Vec<Resource>>;
@@ -27,17 +29,9 @@ pub struct Api {
 }
 
 impl Api {
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but it is the one crypto library in use"
-    )]
     pub fn new(key: Key) -> Result<Self, Problem> {
-        // It fails only if one is installed already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = Client::builder()
-            .user_agent(concat!("crossing/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(Duration::from_secs(20));
-        Ok(Self { key, http: http.build().map_err(unreachable)? })
+        // A redirect to another host is followed without the token.
+        Ok(Self { key, http: crossing_http::client(|builder| builder.redirect(Policy::default()))? })
     }
 
     pub(super) async fn get(&self, path: &[&str], query: Query<'_>) -> Result<Document<Resource>, Problem> {
@@ -118,7 +112,7 @@ impl Api {
             tried += 1;
             // A write that got no clear answer may have been done. Its step reads the state before it writes again.
             let (problem, may_repeat) = match request.send().await {
-                Ok(reply) if reply.status().is_success() => return bytes_of(reply, MAX_REPLY_BYTES).await,
+                Ok(reply) if reply.status().is_success() => return bytes_of(reply, MAX_ANSWER_BYTES).await,
                 Ok(reply) => {
                     let asked = reply
                         .headers()
@@ -163,18 +157,8 @@ impl Api {
     }
 }
 
-pub(super) async fn bytes_of(mut reply: Response, max_bytes: usize) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = reply.chunk().await.map_err(unreachable)? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > max_bytes {
-            return Err(Problem::new(
-                Code::TooLarge,
-                format!("App Store Connect sent over {} MiB.", max_bytes >> 20),
-            ));
-        }
-    }
-    Ok(bytes)
+pub(super) async fn bytes_of(reply: Response, max_bytes: usize) -> Result<Vec<u8>, Problem> {
+    crossing_http::body(SERVICE, reply, max_bytes).await
 }
 
 fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<Document<T>, Problem> {
@@ -186,11 +170,7 @@ pub(super) fn unexpected(what: impl std::fmt::Display) -> Problem {
 }
 
 pub(super) fn unreachable(error: reqwest::Error) -> Problem {
-    let error = error.without_url();
-    let first: &dyn std::error::Error = &error;
-    let cause = std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first);
-    Problem::new(Code::Unreachable, format!("Cannot reach App Store Connect: {cause}."))
-        .hint("Check this desktop's network.")
+    crossing_http::unreachable(SERVICE, error)
 }
 
 /// For what may have been deleted.

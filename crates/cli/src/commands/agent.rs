@@ -1,21 +1,50 @@
 //! `crossing agent`: the agents' logins. A secret comes from the terminal or standard input, and goes only to its file.
 
-use std::io::{IsTerminal, Read};
-
-use console::Term;
-use crossing_agents::{Environment, MAX_LOGIN_BYTES, Vendor};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
+use crossing_agents::{Environment, Vendor};
 use crossing_git::Repository;
 use crossing_model::{CONFIG_FILE, Code, Config, Problem, ProjectCommand, Role};
 use crossing_protocol::Command;
 use serde_json::json;
 
 use super::browser_login;
-use crate::args::{AgentCommand, Format};
+use crate::args::Format;
 use crate::daemon::{self, variables};
 use crate::home::Home;
 use crate::project::{current_folder, desktop};
 use crate::terminal::{self, Page, Tone, align, line};
 use crate::{cannot, input};
+
+#[derive(Subcommand)]
+pub enum AgentCommand {
+    /// Save a subscription's token or an API key: guided on a terminal, or else from standard input
+    Login {
+        #[command(flatten)]
+        which: SomeAgent,
+        /// Use a subscription through the agent's own login in a browser, with no questions
+        #[arg(long)]
+        browser: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Remove the saved login
+    Logout(SomeAgent),
+    /// Show which login each agent would use
+    Status(Format),
+}
+
+#[derive(Args)]
+pub struct SomeAgent {
+    /// Without it, this project's maker, or else claude
+    #[arg(value_parser = vendor())]
+    pub agent: Option<Vendor>,
+}
+
+fn vendor() -> impl TypedValueParser<Value = Vendor> {
+    let named = |name: String| Vendor::ALL.into_iter().find(|it| it.program() == name).ok_or("no such agent");
+    PossibleValuesParser::new(Vendor::ALL.map(Vendor::program)).try_map(named)
+}
 
 pub async fn agent(command: AgentCommand) -> Result<(), Problem> {
     let home = Home::locate()?;
@@ -49,10 +78,10 @@ async fn login(home: &Home, vendor: Vendor, browser: bool) -> Result<Page, Probl
     let shell = variables::of_shell(home);
     let pasted = if browser {
         browser_login::log_in(vendor, &shell).await?
-    } else if std::io::stdin().is_terminal() {
+    } else if terminal::can_ask() {
         ask(vendor, &shell)?
     } else {
-        Some(piped()?)
+        Some(input::text("-".as_ref())?)
     };
     home.make()?;
     match pasted {
@@ -71,18 +100,11 @@ async fn login(home: &Home, vendor: Vendor, browser: bool) -> Result<Page, Probl
     Ok(page)
 }
 
-pub fn piped() -> Result<String, Problem> {
-    let mut bytes = Vec::new();
-    let mut stdin = std::io::stdin().take(4 * MAX_LOGIN_BYTES as u64);
-    stdin.read_to_end(&mut bytes).map_err(cannot("read standard input"))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
 /// Nothing, if the login is now the CLI's own.
 fn ask(vendor: Vendor, shell: &Environment) -> Result<Option<String>, Problem> {
     let subcommand = browser_login::subcommand(vendor);
     let command = format!("{} {subcommand}", vendor.program());
-    let pasted = secret(&format!(
+    let pasted = terminal::hidden_answer(&format!(
         "Paste an API key for {}, or press Enter to use your subscription through `{command}`.",
         vendor.name()
     ))?;
@@ -96,14 +118,9 @@ fn ask(vendor: Vendor, shell: &Environment) -> Result<Option<String>, Problem> {
             .hint("Try again, or paste an API key."));
     }
     match vendor {
-        Vendor::Claude => secret("Paste the token that it printed.").map(Some),
+        Vendor::Claude => terminal::hidden_answer("Paste the token that it printed.").map(Some),
         Vendor::Codex => Ok(None),
     }
-}
-
-pub fn secret(request: &str) -> Result<String, Problem> {
-    terminal::say(line().plain(request).faint(" Typing is hidden."));
-    Term::stderr().read_secure_line().map_err(cannot("read the terminal"))
 }
 
 async fn logout(home: &Home, vendor: Vendor) -> Result<(), Problem> {

@@ -4,17 +4,39 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command as Process, Stdio};
 
+use clap::{Args, Subcommand};
 use crossing_client::Connection;
 use crossing_model::{Code, Device, DeviceId, DeviceKind, Problem};
 use crossing_protocol::{Command, Invitation, TailscaleRequest};
 
-use crate::args::{DeviceChange, Format};
+use crate::args::Format;
 use crate::draw::{self, duration};
 use crate::home::Home;
 use crate::terminal::{self, Page, Tone, align, line};
 use crate::{cannot, daemon, project};
 
 const WINDOW: &str = "crossing-app";
+
+#[derive(Subcommand)]
+pub enum DeviceChange {
+    /// List the paired devices
+    List,
+    /// Shut a device out
+    Revoke(SomeDevice),
+    /// Take away a device's right to verify
+    Withdraw(SomeDevice),
+    /// Give a device the right to verify
+    Grant(SomeDevice),
+    /// Pair the command line afresh, with the right to verify, when no device is left that can give it
+    Recover,
+}
+
+#[derive(Args)]
+pub struct SomeDevice {
+    /// Its name, its id, or the start of its id
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub device: String,
+}
 
 async fn connect() -> Result<Connection, Problem> {
     daemon::connect(&Home::locate()?).await

@@ -1,6 +1,5 @@
 //! `github`.
 
-use std::io::IsTerminal as _;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -11,9 +10,9 @@ use crossing_git::Repository;
 use crossing_model::{Code, DeviceKind, Problem};
 
 use crate::draw::next;
+use crate::input;
 use crate::project::Project;
 use crate::terminal::{self, Page, Tone, line};
-use crate::{cannot, input};
 
 const LABEL: &str = "GitHub";
 
@@ -38,10 +37,7 @@ pub enum GithubCommand {
 pub async fn github(command: GithubCommand) -> Result<(), Problem> {
     let project = Project::here_or_new().await?;
     let connector = Connector::new(project.home.path(), NAME);
-    let mut settings: Settings = match connector.settings() {
-        Err(problem) if problem.code == Code::Unpaired => Settings::default(),
-        settings => settings?,
-    };
+    let mut settings: Settings = connector.settings_or_default()?;
     let page = match command {
         GithubCommand::Setup { url, repository, every } => {
             let view = project.view().await?;
@@ -79,7 +75,7 @@ pub async fn is_running(project: &Project) -> bool {
 }
 
 async fn token(place: &Place) -> Result<String, Problem> {
-    let (is_typed, host) = (std::io::stdin().is_terminal(), place.host());
+    let (is_typed, host) = (terminal::can_ask(), place.host());
     let mut token = if is_typed { String::new() } else { input::text(Path::new("-"))? };
     if token.trim().is_empty()
         && let Some(found) = token_of_gh(&host).await
@@ -93,8 +89,7 @@ async fn token(place: &Place) -> Result<String, Problem> {
         place.repository
     );
     if token.is_empty() && is_typed {
-        terminal::say(line().plain(format!("{advice} Paste it here:")));
-        token = console::Term::stderr().read_secure_line().map_err(cannot("read the token"))?;
+        token = terminal::hidden_answer(&format!("{advice} Paste it here."))?;
     }
     let token = token.trim();
     if token.is_empty() || !token.chars().all(|char| char.is_ascii_graphic()) {

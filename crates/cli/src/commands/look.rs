@@ -122,7 +122,7 @@ async fn print_diff(project: &Project, files: &[FileChange]) -> Result<(), Probl
 /// A number names a goal, unless a feature has it as its id.
 pub async fn log(feature: FeatureId, format: Format) -> Result<(), Problem> {
     let project = Project::here().await?;
-    let fold_prompts = std::io::IsTerminal::is_terminal(&std::io::stdout());
+    let fold_prompts = terminal::is_attended();
     match (project.trace(&feature).await, feature.to_string().parse().map(GoalId)) {
         (Ok(view), _) if format.json => terminal::print_json(&view),
         (Ok(view), _) => terminal::print(trace::trace(&view, fold_prompts)),

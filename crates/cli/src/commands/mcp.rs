@@ -1,7 +1,5 @@
 //! `mcp`.
 
-use std::io::IsTerminal as _;
-
 use clap::Subcommand;
 use crossing_client::Connection;
 use crossing_connectors::{Caller, Connector, mcp};
@@ -98,12 +96,9 @@ fn instructions(home: &Home) -> Result<Page, Problem> {
     Ok(page)
 }
 
-async fn offer_to_withdraw(owner: &Connection, mut withdraw: bool) -> Result<(), Problem> {
+async fn offer_to_withdraw(owner: &Connection, withdraw: bool) -> Result<(), Problem> {
     let risk = "An assistant that has your shell could also run `crossing verify`.";
-    if !withdraw && std::io::stdin().is_terminal() {
-        withdraw = terminal::confirm(&format!("{risk} Withdraw the command line's right to verify?"))?;
-    }
-    if !withdraw {
+    if !withdraw && !terminal::confirm(&format!("{risk} Withdraw the command line's right to verify?"))? {
         let problem = Problem::new(Code::Forbidden, risk).hint("Run `crossing mcp setup --withdraw`.");
         terminal::complain("Warning", Tone::Warn, &problem);
         return Ok(());

@@ -1,6 +1,5 @@
 //! `crossing notify`: push channels, their keys and quiet hours.
 
-use std::io::IsTerminal as _;
 use std::path::Path;
 
 use crossing_client::Connection;
@@ -14,7 +13,7 @@ use crate::args::notify::{Environment, NewChannel, NotifyCommand, Removed};
 use crate::draw::push as draw;
 use crate::home::Home;
 use crate::terminal::{self, Page, Tone, line};
-use crate::{cannot, daemon, input, project};
+use crate::{daemon, input, project};
 
 pub async fn notify(command: Option<NotifyCommand>, format: Format) -> Result<(), Problem> {
     let connection = daemon::connect(&Home::locate()?).await?;
@@ -81,16 +80,12 @@ pub async fn offer(connection: &Connection) -> Result<(), Problem> {
     }
     let mut page = Page::default();
     page.heading("To hear on your phone when a goal finishes, with no account:");
-    if !(terminal::is_attended() && std::io::stdin().is_terminal()) {
+    if !(terminal::is_attended() && terminal::can_ask()) {
         page.push(line().with(Tone::Accent, "crossing notify add ntfy"));
         return terminal::print(page);
     }
-    page.push(
-        line().plain("Make a private topic for the ntfy app? It only ever says that something waits. [y/N]"),
-    );
     terminal::print(page)?;
-    let answer = console::Term::stdout().read_line().map_err(cannot("read your answer"))?;
-    if !answer.trim().to_lowercase().starts_with('y') {
+    if !terminal::confirm("Make a private topic for the ntfy app? It only ever says that something waits.")? {
         return Ok(());
     }
     terminal::print(draw::topic(&add_ntfy(connection, None, None, false).await?)?)

@@ -1,7 +1,5 @@
 //! `paperclip`.
 
-use std::io::IsTerminal as _;
-
 use clap::{Args, Subcommand};
 use crossing_connectors::Connector;
 use crossing_connectors::paperclip::{Api, Link, NAME, Settings, address};
@@ -48,10 +46,7 @@ pub struct Setup {
 pub async fn paperclip(command: PaperclipCommand) -> Result<(), Problem> {
     let project = Project::here_or_new().await?;
     let connector = Connector::new(project.home.path(), NAME);
-    let mut settings: Settings = match connector.settings() {
-        Err(problem) if problem.code == Code::Unpaired => Settings::default(),
-        settings => settings?,
-    };
+    let mut settings: Settings = connector.settings_or_default()?;
     let before = settings.projects.remove(&project.id);
     let PaperclipCommand::Setup(options) = command else {
         before.ok_or_else(|| Problem::new(Code::NotFound, "Paperclip is not set up for this project."))?;
@@ -98,7 +93,7 @@ async fn restart(project: &Project, connector: &Connector, settings: &Settings) 
 
 /// With the agent's name, once Paperclip has accepted its key.
 async fn link(options: &Setup, before: Option<Link>) -> Result<(Link, String), Problem> {
-    let is_guided = before.is_none() && std::io::stdin().is_terminal();
+    let is_guided = before.is_none() && terminal::can_ask();
     let tunnel = options.tunnel.as_deref().map(address).transpose()?;
     let mut url = options.url.clone().or_else(|| Some(before.as_ref()?.url.clone()));
     if is_guided {

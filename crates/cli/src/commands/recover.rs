@@ -3,32 +3,28 @@
 //! It grants nothing that the owner's account lacks, since whoever can write the home can delete the CLI's key.
 //! It asks at a terminal so that no script, and no agent of the owner's own, does it in passing.
 
-use std::io::IsTerminal as _;
-
 use crossing_link::LocalDaemon;
 use crossing_model::{Code, Problem};
 use crossing_protocol::Command;
 
+use crate::daemon;
 use crate::home::Home;
 use crate::terminal::{self, line};
-use crate::{cannot, daemon};
 
 const CONSENT: &str = "recover";
 
 pub async fn recover() -> Result<(), Problem> {
     let refused = |why: &str| Problem::new(Code::Forbidden, format!("{why} Nothing was changed."));
-    if !std::io::stdin().is_terminal() {
+    if !terminal::can_ask() {
         return Err(
             refused("Only the owner can recover the command line.").hint("Run it yourself, in a terminal.")
         );
     }
-    terminal::say(line().plain(format!(
+    let typed = terminal::answer(&format!(
         "This restarts the daemon, and pairs the command line as a new device that may verify. \
          Every device will list it.\nType \"{CONSENT}\" to go on."
-    )));
-    let mut typed = String::new();
-    std::io::stdin().read_line(&mut typed).map_err(cannot("read the terminal"))?;
-    if typed.trim() != CONSENT {
+    ))?;
+    if typed != CONSENT {
         return Err(refused(&format!("That was not \"{CONSENT}\".")));
     }
     let home = Home::locate()?;

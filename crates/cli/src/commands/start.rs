@@ -2,15 +2,48 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::{Args, ValueHint};
 use crossing_model::{Code, FeatureId, Halt, Picture, Problem, Spec, Stage};
 use crossing_protocol::{GoalSummary, GoalView, ProjectCommand, Reply};
 
 use super::plan::Seen;
-use crate::args::Start;
+use crate::args::Format;
 use crate::draw::{next, plan};
 use crate::input;
 use crate::project::Project;
 use crate::terminal::{self, Page, Tone, line};
+
+#[derive(Args)]
+pub struct Start {
+    /// A Markdown file, or - for standard input. The local pictures that it links to go with it
+    #[arg(value_name = "SPEC.md", required_unless_present_any = ["plan", "idea"], value_hint = ValueHint::FilePath)]
+    pub spec: Option<PathBuf>,
+    /// One more picture for the planner and the makers
+    #[arg(long = "image", value_name = "FILE")]
+    pub images: Vec<PathBuf>,
+    /// Run this ready plan in place of a spec, or - for standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["spec", "images"])]
+    pub plan: Option<PathBuf>,
+    /// Make this saved idea a goal, in place of a spec
+    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["spec", "images", "plan"], value_parser = super::idea::number)]
+    pub idea: Option<crossing_model::IdeaId>,
+    /// Start only when the goal before it has finished
+    #[arg(long, conflicts_with = "plan")]
+    pub queue: bool,
+    /// Run the plan without waiting for `crossing go`. If the planner has questions, it goes by what it assumed
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Start although the checks fail on the target branch, as in a new project
+    #[arg(long)]
+    pub repair: bool,
+    /// Give even a small change every review layer
+    #[arg(long)]
+    pub all_reviews: bool,
+    #[command(flatten)]
+    pub format: Format,
+    #[command(flatten)]
+    pub until: super::loops::Until,
+}
 
 pub async fn start(options: Start) -> Result<(), Problem> {
     let Start { spec, images, plan, idea, queue, yes, repair, all_reviews, format, until } = options;

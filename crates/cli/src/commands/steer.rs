@@ -6,10 +6,26 @@ use std::path::PathBuf;
 use crossing_model::{CommitId, Decision, FeatureId, GoalId, Problem, Verdict};
 use crossing_protocol::{BuildStatus, ProjectCommand};
 
-use crate::args::Pinned;
 use crate::draw::next;
 use crate::project::Project;
 use crate::terminal::{self, Page, Tone, line};
+
+/// A feature, and the commit at which the owner saw it.
+#[derive(Clone)]
+pub struct Pinned {
+    pub feature: FeatureId,
+    pub commit: Option<String>,
+}
+
+pub fn pinned(text: &str) -> Result<Pinned, &'static str> {
+    let Some((feature, commit)) = text.split_once('@') else {
+        return Ok(Pinned { feature: text.into(), commit: None });
+    };
+    if commit.len() < 4 || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err("a commit is at least 4 hexadecimal digits");
+    }
+    Ok(Pinned { feature: feature.into(), commit: Some(commit.to_ascii_lowercase()) })
+}
 
 pub async fn verify(features: Vec<Pinned>) -> Result<(), Problem> {
     judge(features, Decision::Verified, String::new(), &[]).await

@@ -1,18 +1,16 @@
 //! `crossing tailscale`: how a phone reaches this desktop.
 
-use std::io::IsTerminal as _;
-
 use clap::{Args, Subcommand};
 use crossing_client::Connection;
 use crossing_model::{Code, Problem};
 use crossing_protocol::{Join, Reach, Standing, TailscaleRequest};
 
-use super::{agent, devices};
+use super::devices;
 use crate::args::Format;
-use crate::daemon;
 use crate::draw::reach;
 use crate::home::Home;
 use crate::terminal::{self, Page, Tone, line};
+use crate::{daemon, input};
 
 #[derive(Subcommand)]
 pub enum TailscaleCommand {
@@ -72,8 +70,7 @@ fn key(given: Option<String>) -> Result<String, Problem> {
             terminal::complain("Warning", Tone::Warn, &seen);
             text
         }
-        None if std::io::stdin().is_terminal() => agent::secret("Paste the auth key.")?,
-        None => agent::piped()?,
+        None => input::secret("Paste the auth key.")?,
     };
     match text.split_whitespace().collect::<Vec<_>>()[..] {
         [key] => Ok(key.to_owned()),

@@ -9,6 +9,7 @@ use std::io::Write as _;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use clap::Subcommand;
 use crossing_agents::{Source, Vendor};
 use crossing_model::{Code, Problem};
 use serde_json::json;
@@ -16,7 +17,7 @@ use serde_json::json;
 use self::definition::Definition;
 use self::manager::Manager;
 pub use self::manager::Service;
-use crate::args::{Format, ServiceCommand};
+use crate::args::Format;
 use crate::cannot;
 use crate::daemon::{self, variables};
 use crate::home::{self, Home};
@@ -37,6 +38,23 @@ const SETTINGS: [&str; 10] = [
     "OPENAI_BASE_URL",
     "XDG_CONFIG_HOME",
 ];
+
+#[derive(Subcommand)]
+pub enum ServiceCommand {
+    /// Start the daemon now, with this computer and after a crash, with this shell's toolchains
+    Install {
+        /// As for `serve`
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<SocketAddr>,
+        /// One more of this shell's variables for it. The value is written to the service's file
+        #[arg(long = "env", value_name = "NAME")]
+        variables: Vec<String>,
+    },
+    /// Remove the service, and end its daemon
+    Uninstall,
+    /// Show whether it is installed and running
+    Status(Format),
+}
 
 pub async fn service(command: ServiceCommand) -> Result<(), Problem> {
     let home = Home::locate()?;

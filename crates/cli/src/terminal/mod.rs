@@ -3,6 +3,7 @@
 //! Invariant: all text passes through `Line`, `Page` or `print_json`, which make control characters harmless.
 
 mod live;
+mod prompt;
 mod text;
 
 use std::io::{ErrorKind, IsTerminal, Write};
@@ -10,6 +11,7 @@ use std::io::{ErrorKind, IsTerminal, Write};
 use console::Term;
 use crossing_model::{Code, Problem};
 pub use live::Live;
+pub use prompt::{answer, ask, can_ask, confirm, hidden_answer};
 pub use text::{Line, Page, Tone, align, line};
 
 /// What one of the two output streams can show.
@@ -65,30 +67,6 @@ pub fn complain(label: &str, tone: Tone, problem: &Problem) {
         page.prose(line().with(Tone::Accent, "Hint: "), Tone::Plain, hint);
     }
     say(page);
-}
-
-/// Only where standard input is a terminal. Anything but a yes is a no.
-pub fn confirm(question: &str) -> Result<bool, Problem> {
-    say(line().plain(format!("{question} [y/N]")));
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer).map_err(crate::cannot("read your answer"))?;
-    Ok(answer.trim().to_lowercase().starts_with('y'))
-}
-
-/// Without a terminal it fails, and names the flag that answers.
-pub fn ask(question: &str, flag: &str) -> Result<String, Problem> {
-    let stdin = std::io::stdin();
-    if !stdin.is_terminal() {
-        return Err(
-            Problem::new(Code::Invalid, question).hint(format!("Without a terminal, answer with {flag}."))
-        );
-    }
-    let mut page = Page::default();
-    page.verbatim(&line(), Tone::Plain, question);
-    say(page);
-    let mut typed = String::new();
-    stdin.read_line(&mut typed).map_err(crate::cannot("read the terminal"))?;
-    Ok(typed.trim().to_owned())
 }
 
 /// Someone is there to see a window open.

@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::Link;
-use crate::http;
 
 const VERSION: &str = "2022-11-28";
 const BETWEEN_WRITES: Duration = Duration::from_secs(1);
@@ -65,7 +64,7 @@ impl<'de> Deserialize<'de> for Time {
 impl Api {
     pub fn new(link: Link) -> Result<Self, Problem> {
         Ok(Self {
-            http: http::client()?,
+            http: crossing_http::api_client()?,
             link,
             pages: HashMap::new(),
             resting_until: Timestamp::default(),
@@ -190,7 +189,8 @@ impl Api {
             if let Some(body) = body {
                 request = request.json(body);
             }
-            let response = request.send().await.map_err(|error| http::unreachable("GitHub", &error))?;
+            let response =
+                request.send().await.map_err(|error| crossing_http::unreachable("GitHub", error))?;
             let moved = header(&response, LOCATION.as_str()).filter(|_| response.status().is_redirection());
             match moved {
                 Some(location) => url = url.join(location).map_err(unreadable)?,
@@ -259,7 +259,7 @@ fn complaint(body: &[u8]) -> String {
 }
 
 async fn read(response: Response) -> Result<Vec<u8>, Problem> {
-    Ok(response.bytes().await.map_err(|error| http::unreachable("GitHub", &error))?.into())
+    crossing_http::body("GitHub", response, crossing_http::MAX_ANSWER_BYTES).await
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {

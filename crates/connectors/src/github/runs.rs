@@ -6,7 +6,6 @@ use crossing_model::{CI_LOG_BYTES, CiFailure, Code, Problem};
 use serde::Deserialize;
 
 use super::api::{Api, Time, User};
-use crate::http;
 
 #[derive(Deserialize)]
 pub struct Run {
@@ -113,7 +112,9 @@ impl Api {
     async fn log(&mut self, job: &Job) -> Result<String, Problem> {
         let mut response = self.download(&format!("actions/jobs/{}/logs", job.id)).await?;
         let mut excerpt = Excerpt::default();
-        while let Some(chunk) = response.chunk().await.map_err(|error| http::unreachable("GitHub", &error))? {
+        while let Some(chunk) =
+            response.chunk().await.map_err(|error| crossing_http::unreachable("GitHub", error))?
+        {
             excerpt.read(&chunk);
         }
         Ok(excerpt.finish())

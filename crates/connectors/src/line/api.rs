@@ -11,8 +11,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::http;
-
 const QUOTA_SPENT: &str = "monthly limit";
 /// LINE may still be converting what was just sent. It is asked once a second.
 const CONVERSION_SECONDS: u32 = 60;
@@ -56,7 +54,7 @@ impl From<Fault> for Problem {
 
 impl Api {
     pub fn new(credentials: Credentials) -> Result<Self, Problem> {
-        Ok(Self { http: http::client()?, credentials })
+        Ok(Self { http: crossing_http::api_client()?, credentials })
     }
 
     pub(super) fn has_signed(&self, body: &[u8], signature: &[u8]) -> bool {
@@ -105,14 +103,10 @@ impl Api {
                 _ => return Err(refused("LINE could not get it ready.".to_owned())),
             }
         }
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > max_bytes {
-                return Err(refused(format!("It is larger than {} MiB.", max_bytes >> 20)));
-            }
-        }
-        Ok(bytes)
+        crossing_http::body("LINE", response, max_bytes).await.map_err(|problem| match problem.code {
+            Code::TooLarge => refused(format!("It is larger than {} MiB.", max_bytes >> 20)),
+            _ => Fault::Passing(problem),
+        })
     }
 
     pub(super) fn call(&self, method: Method, path: &str) -> RequestBuilder {
@@ -150,7 +144,7 @@ async fn answer(call: RequestBuilder) -> Result<Response, Fault> {
 }
 
 fn unreachable(error: reqwest::Error) -> Fault {
-    Fault::Passing(http::unreachable("LINE", &error))
+    Fault::Passing(crossing_http::unreachable("LINE", error))
 }
 
 async fn pause(seconds: u32) {

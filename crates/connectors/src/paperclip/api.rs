@@ -7,7 +7,6 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Link;
-use crate::http;
 
 const MAX_REASON_CHARS: usize = 200;
 /// Longer than a desktop is usually off, since a wake that fails is escalated.
@@ -67,7 +66,7 @@ pub struct Api {
 
 impl Api {
     pub fn new(url: &str, key: &str) -> Result<Self, Problem> {
-        Ok(Self { http: http::client()?, url: url.to_owned(), key: key.to_owned() })
+        Ok(Self { http: crossing_http::api_client()?, url: url.to_owned(), key: key.to_owned() })
     }
 
     pub async fn me(&self) -> Result<Agent, Problem> {
@@ -151,9 +150,9 @@ async fn act(request: RequestBuilder) -> Result<(), Problem> {
 }
 
 async fn ask<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Problem> {
-    let unreachable = |error| http::unreachable("Paperclip", &error);
-    let response = request.send().await.map_err(unreachable)?;
-    let (status, body) = (response.status(), response.bytes().await.map_err(unreachable)?);
+    let response = request.send().await.map_err(|error| crossing_http::unreachable("Paperclip", error))?;
+    let status = response.status();
+    let body = crossing_http::body("Paperclip", response, crossing_http::MAX_ANSWER_BYTES).await?;
     let address = "Check its address, which `crossing paperclip setup --url` changes.";
     if status.is_success() {
         let stranger = |_| Problem::new(Code::Environment, "What answered is not Paperclip.").hint(address);

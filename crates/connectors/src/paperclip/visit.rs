@@ -96,15 +96,11 @@ impl Visit<'_> {
             link: Some(format!("{}/issues/{name}", self.link.url)),
             ..Origin::of(Source::Paperclip)
         };
-        self.held.step = Step::Starting(Box::new(ProjectCommand::Start {
-            spec: spec(issue, &comments, is_back),
+        self.held.step = Step::Starting(Box::new(ProjectCommand::start(
+            spec(issue, &comments, is_back),
             go,
-            repair: false,
-            all_reviews: false,
-            queue: false,
-            idea: None,
-            origin: Some(origin),
-        }));
+            Some(origin),
+        )));
         self.save()
     }
 

@@ -40,7 +40,8 @@ async fn fetch(url: &str, pinned: &Pinned, path: &Path, progress: impl Fn(u8)) -
         tokio::fs::File::options().create(true).append(true).open(path).await.map_err(unwritable)?;
     let mut held = file.metadata().await.map_err(unwritable)?.len();
     if held < pinned.bytes {
-        let call = http().build().map_err(lost)?.get(url).header(RANGE, format!("bytes={held}-"));
+        let call =
+            http(reqwest::redirect::Policy::default())?.get(url).header(RANGE, format!("bytes={held}-"));
         let mut response = call.send().await.and_then(|it| it.error_for_status()).map_err(lost)?;
         if response.status() != StatusCode::PARTIAL_CONTENT {
             file.set_len(0).await.map_err(unwritable)?;

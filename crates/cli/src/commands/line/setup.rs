@@ -1,14 +1,12 @@
 //! `crossing line setup`. Nothing is saved until LINE has accepted the token.
 
-use std::io::IsTerminal as _;
-
 use crossing_connectors::Connector;
 use crossing_connectors::line::{Api, Credentials, Settings};
 use crossing_model::{Code, DeviceKind, Problem, PushSecret};
 use crossing_tailnet::Search;
 
 use super::{Setup, close_funnel, show_code};
-use crate::commands::agent::secret;
+
 use crate::home::Home;
 use crate::terminal::{self, Page, Tone, line};
 use crate::{daemon, input};
@@ -76,7 +74,7 @@ pub async fn setup(home: &Home, connector: &Connector, options: Setup) -> Result
 
 /// What is left empty stays as it was.
 fn credentials(options: &Setup, before: Option<&Credentials>) -> Result<Credentials, Problem> {
-    let given = if std::io::stdin().is_terminal() {
+    let given = if terminal::can_ask() {
         let mut page = Page::default();
         page.prose(
             line(),
@@ -84,10 +82,10 @@ fn credentials(options: &Setup, before: Option<&Credentials>) -> Result<Credenti
             if before.is_some() { "Press Enter to keep what is saved." } else { GUIDE },
         );
         terminal::say(page);
-        let first = secret("Paste the channel secret, from the Basic settings tab.")?;
+        let first = terminal::hidden_answer("Paste the channel secret, from the Basic settings tab.")?;
         format!(
             "{first}\n{}",
-            secret("Paste a long-lived channel access token, from the Messaging API tab.")?
+            terminal::hidden_answer("Paste a long-lived channel access token, from the Messaging API tab.")?
         )
     } else {
         input::text("-".as_ref())?

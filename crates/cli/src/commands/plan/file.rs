@@ -1,6 +1,5 @@
 //! A plan as a file, which remembers the goal and the version that it was taken from.
 
-use std::io::IsTerminal;
 use std::process::Command;
 
 use crossing_model::{Code, GoalId, Plan, Problem};
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
 
 use super::Seen;
-use crate::{cannot, input, quoted};
+use crate::{cannot, input, quoted, terminal};
 
 #[derive(Serialize, Deserialize)]
 struct Origin {
@@ -45,7 +44,7 @@ pub(super) fn origin(text: &str) -> Option<Seen> {
 
 /// The text that the owner saved, and its file. Nothing, if they changed nothing.
 pub(super) fn in_editor(view: &GoalView) -> Result<Option<(String, TempPath)>, Problem> {
-    if !std::io::stdin().is_terminal() {
+    if !terminal::can_ask() {
         return Err(Problem::new(Code::Invalid, "There is no terminal to open an editor in.")
             .hint("Run `crossing plan export > FILE`, change it, and run `crossing plan edit FILE`."));
     }

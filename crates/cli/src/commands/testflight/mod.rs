@@ -104,17 +104,7 @@ pub async fn testflight(action: TestFlightAction) -> Result<(), Problem> {
         TestFlightAction::Start { which, yes } => {
             let project = Project::here().await?;
             let spec = find(&project, &which).await?.spec;
-            let reply = project
-                .send(ProjectCommand::Start {
-                    spec,
-                    go: yes,
-                    repair: false,
-                    all_reviews: false,
-                    queue: false,
-                    idea: None,
-                    origin: None,
-                })
-                .await?;
+            let reply = project.send(ProjectCommand::start(spec, yes, None)).await?;
             then_wait(reply.goals.iter().map(|goal| format!("Goal {goal} is being planned.")).collect())
         }
         TestFlightAction::Dismiss(which) => {
