@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use crate::harness::Ran;
 
-/// The siblings that a crate may use, beside the clock. Nothing means any.
+/// The siblings that a crate may use, beside `clock` and `private`. Nothing means any.
 fn allowed(name: &str) -> Option<&'static [&'static str]> {
     Some(match name {
-        "crossing-model" => &[],
+        "crossing-model" | "crossing-private" => &[],
         "crossing-clock" | "crossing-http" | "crossing-protocol" | "crossing-store" | "crossing-sandbox" => {
             &["model"]
         }
@@ -34,7 +34,7 @@ fn allowed(name: &str) -> Option<&'static [&'static str]> {
 fn forbidden(name: &str) -> &'static [&'static str] {
     match name {
         "crossing-model" | "crossing-protocol" => {
-            &["crossing-clock", "tokio", "rusqlite", "reqwest", "axum", "tempfile"]
+            &["crossing-clock", "crossing-private", "tokio", "rusqlite", "reqwest", "axum", "tempfile"]
         }
         "crossing-engine" => &["axum", "hyper", "reqwest"],
         _ => &[],
@@ -55,7 +55,9 @@ fn each_crate_uses_only_what_the_layout_allows() {
             let used = dependency["name"].as_str().unwrap();
             let sibling = used.strip_prefix("crossing-").zip(allowed);
             if forbidden(name).contains(&used)
-                || sibling.is_some_and(|(used, allowed)| used != "clock" && !allowed.contains(&used))
+                || sibling.is_some_and(|(used, allowed)| {
+                    !["clock", "private"].contains(&used) && !allowed.contains(&used)
+                })
             {
                 broken.push(format!("{name} uses {used}"));
             }

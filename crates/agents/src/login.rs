@@ -3,9 +3,7 @@
 //! A saved one comes before all others, so that it can replace a bad one without a restart.
 
 use std::fmt;
-use std::fs::DirBuilder;
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use crossing_model::{Code, Problem};
@@ -59,16 +57,8 @@ impl Vendor {
                 .hint(format!("Give {}'s token or API key alone, on one line.", self.name())));
         }
         let path = self.login_file(environment);
-        let write = || {
-            let folder = path.parent().expect("the file is in a folder");
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            // It is made with mode 0600, and a run that starts meanwhile reads the old login or the new.
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(secret.as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist(&path).map(drop).map_err(io::Error::from)
-        };
-        write().map_err(unwritable)
+        crossing_private::make_folder(path.parent().expect("the file is in a folder")).map_err(unwritable)?;
+        crossing_private::write(&path, secret.as_bytes()).map_err(unwritable)
     }
 
     /// Whether there was one.

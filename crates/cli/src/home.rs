@@ -1,7 +1,7 @@
 //! The folder that holds Crossing's state.
 
-use std::fs::{DirBuilder, File, Permissions};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::fs::{File, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crossing_model::{Code, Problem};
@@ -41,7 +41,7 @@ impl Home {
         const STICKY: u32 = 0o1000;
         let unusable =
             |error| cannot(format!("use {} as Crossing's home", self.0.display()))(error).hint(HINT);
-        DirBuilder::new().recursive(true).mode(PRIVATE).create(&self.0).map_err(unusable)?;
+        crossing_private::make_folder(&self.0).map_err(unusable)?;
         if self.0.metadata().map_err(unusable)?.mode() & STICKY != 0 {
             return Err(unusable(std::io::Error::other("it is shared with other users")));
         }

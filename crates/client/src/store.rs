@@ -181,10 +181,7 @@ impl Write<'_> {
 }
 
 pub fn make_private(folder: &Path) -> Result<(), Problem> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(unwritable)
+    crossing_private::make_folder(folder).map_err(unwritable)
 }
 
 pub fn connect(path: &Path, migrations: &[M]) -> Result<Connection, Problem> {

@@ -1,6 +1,5 @@
 //! What a connector keeps in the home: its key as a device, and its own files.
 
-use std::os::unix::fs::DirBuilderExt as _;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -189,11 +188,7 @@ impl Connector {
 
     fn make_folder(&self) -> Result<(), Problem> {
         let folder = self.folder();
-        std::fs::DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&folder)
-            .map_err(|it| unwritable(&folder, &it))
+        crossing_private::make_folder(&folder).map_err(|it| unwritable(&folder, &it))
     }
 }
 

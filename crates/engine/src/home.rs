@@ -1,8 +1,7 @@
 //! Where things lie in Crossing's home, and the lock that keeps it to one daemon.
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
 use crossing_model::{BuildId, Code, Problem, ProjectId};
@@ -26,7 +25,7 @@ impl Home {
             )
             .hint("Set CROSSING_HOME to a folder that you can write.")
         };
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(unusable)?;
+        crossing_private::make_folder(&folder).map_err(unusable)?;
         let lock = File::create(folder.join(LOCK)).map_err(unusable)?;
         match fcntl_lock(&lock, FlockOperation::NonBlockingLockExclusive) {
             Ok(()) => {}

@@ -1,7 +1,7 @@
 //! Files that hold keys, or say whom to trust.
 
 use std::fmt::Display;
-use std::io::{self, Write as _};
+use std::io;
 use std::path::Path;
 
 use crossing_model::{Code, Problem};
@@ -15,17 +15,8 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
     }
 }
 
-/// Replaces the file in one step, durably. A temporary file has mode 0600 from its first byte.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let folder = path.parent().expect("the file is in a folder");
-    let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        std::fs::File::open(folder)?.sync_all()
-    };
-    write().map_err(|error| failed("write", path, error))
+    crossing_private::write(path, bytes).map_err(|error| failed("write", path, error))
 }
 
 /// It is no error if there is no such file.

@@ -48,7 +48,7 @@ impl Origin {
         }
         named.map(|origin| Self {
             trigger: None,
-            about: origin.about.as_deref().and_then(one_line),
+            about: origin.about.as_deref().and_then(about),
             link: origin.link.filter(|link| is_web_link(link)),
             ..origin
         })
@@ -79,10 +79,8 @@ impl fmt::Display for Source {
 }
 
 /// Nothing, for a blank.
-pub(crate) fn one_line(text: &str) -> Option<String> {
-    let words = text.split(|char: char| char.is_whitespace() || char.is_control());
-    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    (!line.is_empty()).then(|| line.chars().take(MAX_ABOUT_CHARS).collect())
+pub(crate) fn about(text: &str) -> Option<String> {
+    Some(crate::cut(&crate::one_line(text), MAX_ABOUT_CHARS)).filter(|line| !line.is_empty())
 }
 
 /// Any other scheme could run something when the owner taps it.
@@ -90,10 +88,4 @@ pub(crate) fn is_web_link(link: &str) -> bool {
     (link.starts_with("https://") || link.starts_with("http://"))
         && link.len() <= MAX_LINK_BYTES
         && !link.contains(|char: char| char.is_whitespace() || char.is_control())
-}
-
-/// As a Markdown code block that the text cannot end.
-pub fn fenced(text: &str) -> String {
-    let fence = "`".repeat(text.split(|char| char != '`').map(str::len).fold(2, usize::max) + 1);
-    format!("{fence}\n{text}\n{fence}")
 }

@@ -26,8 +26,7 @@ fn blocks(markdown: &str) -> Vec<(Option<HeadingLevel>, String)> {
     let (mut blocks, mut text, mut skipping) = (Vec::new(), String::new(), false);
     for event in Parser::new_ext(markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
         let mut end = |level| {
-            let words: Vec<_> = text.split(|c: char| c.is_whitespace() || c.is_control()).collect();
-            let line = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+            let line = crate::one_line(&text);
             blocks.extend((!line.is_empty()).then_some((level, line)));
             text.clear();
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use crossing_model::{Code, Problem, PushKey, PushService, PushToken, Timestamp};
+use crossing_model::{Code, Problem, PushKey, PushService, PushToken, Timestamp, cut, one_line};
 use reqwest::{Client, RequestBuilder, header};
 
 use serde_json::Value;
@@ -144,8 +144,7 @@ impl Call<'_> {
     }
 
     fn answered(&self, answer: &Answer, reason: &str) -> Problem {
-        let reason: String =
-            reason.chars().filter(|char| !char.is_control()).take(MAX_REASON_CHARS).collect();
+        let reason = cut(&one_line(reason), MAX_REASON_CHARS);
         let said = format!("{} {reason}", answer.status);
         Problem::new(
             Code::Environment,

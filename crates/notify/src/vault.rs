@@ -1,10 +1,8 @@
 //! Keys and tokens, each in a file of mode 0600. They stay out of the database, where what is deleted lingers.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write as _};
-use std::os::unix::fs::DirBuilderExt as _;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use crossing_model::{Code, Digest, Problem};
 use serde::Serialize;
@@ -22,12 +20,8 @@ impl Vault {
         let put = || -> io::Result<Digest> {
             let json = serde_json::to_vec(secret)?;
             let name = Digest::of(&json);
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.0)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-            file.write_all(&json)?;
-            file.as_file().sync_all()?;
-            file.persist(self.0.join(name.as_str()))?;
-            File::open(&self.0)?.sync_all().map(|()| name)
+            crossing_private::make_folder(&self.0)?;
+            crossing_private::write(&self.0.join(name.as_str()), json).map(|()| name)
         };
         put().map_err(|error| self.failed(&error).hint("Check that the disk has room."))
     }

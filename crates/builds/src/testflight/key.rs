@@ -1,6 +1,6 @@
 //! An App Store Connect API key: its files in Crossing's home, and the tokens that it signs.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -93,17 +93,11 @@ impl Key {
     pub fn save(&self, home: &Path) -> Result<(), Problem> {
         let (folder, file) = (home.join(FOLDER), self.file(home));
         let particulars = Particulars { issuer: self.issuer.clone(), api: self.api.to_string() };
-        // A temporary file has mode 0600 from its first byte.
-        let write = |path: &Path, bytes: &[u8]| -> io::Result<()> {
-            std::fs::create_dir_all(&folder)?;
-            let mut new = tempfile::NamedTempFile::new_in(&folder)?;
-            new.write_all(bytes)?;
-            new.as_file().sync_all()?;
-            new.persist(path)?;
-            Ok(())
-        };
-        write(&file.with_extension("json"), json!(particulars).to_string().as_bytes())
-            .and_then(|()| write(&file, self.pem.as_bytes()))
+        crossing_private::make_folder(&folder)
+            .and_then(|()| {
+                crossing_private::write(&file.with_extension("json"), json!(particulars).to_string())
+            })
+            .and_then(|()| crossing_private::write(&file, self.pem.as_bytes()))
             .map_err(|error| {
                 Problem::new(Code::Environment, format!("Cannot save {}: {error}.", file.display()))
             })

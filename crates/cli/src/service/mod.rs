@@ -5,7 +5,6 @@
 mod definition;
 mod manager;
 
-use std::io::Write as _;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
@@ -159,11 +158,8 @@ fn text(path: &Path) -> Result<String, Problem> {
 fn write(file: &Path, text: Option<&str>) -> Result<(), Problem> {
     let write = || {
         let Some(text) = text else { return std::fs::remove_file(file) };
-        let folder = file.parent().expect("the file is in a folder");
-        std::fs::create_dir_all(folder)?;
-        let mut new = tempfile::NamedTempFile::new_in(folder)?;
-        new.write_all(text.as_bytes())?;
-        Ok(new.persist(file).map(drop)?)
+        crossing_private::make_folder(file.parent().expect("the file is in a folder"))?;
+        crossing_private::write(file, text)
     };
     write().map_err(cannot(format!("change {}", file.display())))
 }

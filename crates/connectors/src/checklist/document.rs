@@ -78,7 +78,7 @@ impl Document {
         let root = self.root.value().as_ref().map_or(Json::Null, json::value);
         let places = [Some(&root), root.get("project"), root.first(&["meta", "metadata"])];
         let find = |names: &[&str]| places.iter().flatten().find_map(|place| place.first_text(names));
-        let title = find(&["title", "project", "project_name", "name"]).map(item::one_line);
+        let title = find(&["title", "project", "project_name", "name"]).map(item::title_of);
         (title, find(&["description", "overview", "goal", "summary"]).map(str::to_owned))
     }
 }

@@ -85,7 +85,7 @@ const MAX_TITLE_CHARS: usize = 300;
 pub fn read(json: &Json, key: Option<String>) -> Option<ChecklistItem> {
     let by_id = || json.first_text(&IDS).filter(|_| !criteria(json).is_empty());
     let wording = json.first_text(&TITLES).or_else(|| json.first_text(&DESCRIPTIONS)).or_else(by_id)?;
-    let title = Some(one_line(wording)).filter(|title| !title.is_empty())?;
+    let title = Some(title_of(wording)).filter(|title| !title.is_empty())?;
     let told = DESCRIPTIONS.iter().filter_map(|name| json.get(name)).flat_map(lines);
     let mut parts = distinct([wording.to_owned()].into_iter().chain(told));
     parts.retain(|text| *text != title);
@@ -121,13 +121,8 @@ pub fn read(json: &Json, key: Option<String>) -> Option<ChecklistItem> {
     })
 }
 
-pub fn one_line(text: &str) -> String {
-    let pieces: Vec<_> = text.split(char::is_control).map(str::trim).filter(|it| !it.is_empty()).collect();
-    let line = pieces.join(" ");
-    match line.chars().nth(MAX_TITLE_CHARS) {
-        Some(_) => line.chars().take(MAX_TITLE_CHARS - 1).chain(['…']).collect(),
-        None => line,
-    }
+pub fn title_of(text: &str) -> String {
+    crossing_model::cut(&crossing_model::one_line(text), MAX_TITLE_CHARS)
 }
 
 pub fn has_state(json: &Json) -> bool {

@@ -1,6 +1,6 @@
 //! A pull request's title and text. It shows what the daemon observed, and none of an agent's report.
 
-use crossing_model::{Evidence, inert};
+use crossing_model::{Evidence, code_span, cut, inert};
 use crossing_protocol::{CardView, PullRequestView};
 
 /// GitHub takes 65,536 characters, and 256 in a title.
@@ -96,9 +96,7 @@ fn lists(evidence: &Evidence) -> [(&'static str, Vec<String>); 6] {
 }
 
 fn one_line(text: &str, max_chars: usize) -> String {
-    let mut line: String = text.trim().replace(char::is_control, " ").chars().take(max_chars).collect();
-    line.extend((text.trim().chars().count() > max_chars).then_some('…'));
-    inert(&line)
+    inert(&cut(&crossing_model::one_line(text), max_chars))
 }
 
 fn prose(text: &str) -> String {
@@ -106,10 +104,6 @@ fn prose(text: &str) -> String {
     one_line(text, MAX_LINE_CHARS).chars().flat_map(escape).collect()
 }
 
-/// Between more backticks than it has in a row.
 fn code(text: &str) -> String {
-    let line = one_line(text, MAX_LINE_CHARS);
-    let longest = line.split(|char| char != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 || line.is_empty() { " " } else { "" });
-    format!("{fence}{pad}{line}{pad}{fence}")
+    code_span(&one_line(text, MAX_LINE_CHARS))
 }

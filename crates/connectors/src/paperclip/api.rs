@@ -1,6 +1,6 @@
 //! One agent's calls to Paperclip.
 
-use crossing_model::{Code, Problem, Timestamp};
+use crossing_model::{Code, Problem, Timestamp, cut, one_line};
 use reqwest::{Client, Method, RequestBuilder};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -159,8 +159,7 @@ async fn ask<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Problem>
         return serde_json::from_slice(&body).map_err(stranger);
     }
     let json: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let reason = json["error"].as_str().unwrap_or_default().chars();
-    let reason: String = reason.filter(|char| !char.is_control()).take(MAX_REASON_CHARS).collect();
+    let reason = cut(&one_line(json["error"].as_str().unwrap_or_default()), MAX_REASON_CHARS);
     let (code, hint) = match status.as_u16() {
         401 => (Code::Login, "Make a new API key for the agent, and run `crossing paperclip setup`."),
         403 => (Code::Forbidden, "Check the agent's permissions in Paperclip."),

@@ -1,6 +1,6 @@
 //! What an issue is told of its goal. Whatever an agent wrote is quoted, and no code, output or report is told.
 
-use crossing_model::{Block, Evidence, FeatureId, Stage, Status, fenced};
+use crossing_model::{Block, Evidence, FeatureId, Stage, Status, cut, fenced, one_line};
 use crossing_protocol::{CardView, FeatureView, GoalView, Why};
 
 const MAX_QUOTED_CHARS: usize = 6000;
@@ -132,15 +132,9 @@ fn title(feature: &FeatureView) -> String {
     format!("{}: {}", feature.plan.id, one_line(&feature.plan.title))
 }
 
-/// So that it cannot pass for a line of evidence.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 /// A fence is not enough. Even in one, Paperclip wakes whoever a link mentions, and takes `\n` for a new line.
 pub fn quote(text: &str) -> String {
-    let mut kept: String =
-        text.chars().filter(|it| *it == '\n' || !it.is_control()).take(MAX_QUOTED_CHARS).collect();
-    kept.extend(text.chars().nth(MAX_QUOTED_CHARS).map(|_| '…'));
+    let kept: String = text.chars().filter(|it| *it == '\n' || !it.is_control()).collect();
+    let kept = cut(&kept, MAX_QUOTED_CHARS);
     fenced(&kept.replace("](", "]\u{200b}(").replace("\\n", "\\\u{200b}n").replace("\\r", "\\\u{200b}r"))
 }

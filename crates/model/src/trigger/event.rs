@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Due, On, RunResult, Trigger};
-use crate::origin::{is_web_link, one_line};
+use crate::origin::{about, is_web_link};
 use crate::{Code, CommitId, Digest, Feedback, Problem, Spec, Timestamp, fenced};
 
 pub const MAX_WAITING: usize = 50;
@@ -59,7 +59,7 @@ impl OutsideEvent {
     #[must_use]
     pub fn tidy(self) -> Self {
         Self {
-            about: one_line(&self.about).unwrap_or_default(),
+            about: about(&self.about).unwrap_or_default(),
             text: cut(&self.text),
             link: self.link.filter(|link| is_web_link(link)),
             ..self
@@ -93,7 +93,7 @@ impl Trigger {
         let nobody = event.authors.is_empty().then_some("");
         let mut authors = event.authors.iter().map(String::as_str).chain(nobody);
         let stranger = authors.find(|author| self.settings.on.has_authors() && !self.settings.allows(author));
-        let stranger = stranger.map(|author| one_line(author).unwrap_or_default());
+        let stranger = stranger.map(|author| about(author).unwrap_or_default());
         if stranger.is_none() && self.waiting.len() >= MAX_WAITING {
             let message = format!("{MAX_WAITING} events are waiting for \"{}\".", self.settings.name);
             return Err(Problem::new(Code::Busy, message).hint("Send it again later."));
