@@ -21,13 +21,14 @@ pub fn processor() -> Result<String, Problem> {
     let used: Vec<_> =
         used.iter().filter(|it| built.contains(*it)).map(|it| it.trim_end_matches(" = 1")).collect();
     if !used.iter().any(|it| ["AVX2", "NEON"].contains(it)) {
-        return Err(Problem::new(Code::Environment, "Whisper was built without vector instructions.")
-            .hint("Build Crossing with `make install`, in its own folder."));
+        return Err(Problem::new(Code::Environment, "Whisper was built without vector instructions.").hint(
+            "Build Crossing again with no WHISPER_ variable set, or name an [endpoint] in speech.toml.",
+        ));
     }
     Ok(format!("{}, up to {} threads", used.join(", "), cores().min(MOST_THREADS)))
 }
 
-/// Of those that .cargo/config.toml turns on.
+/// Of those that no-bindgen/lib.rs turns on.
 #[cfg(target_arch = "x86_64")]
 fn missing() -> Option<&'static str> {
     let needed = [
