@@ -1,14 +1,17 @@
 # Each target installs what it needs beyond Rust and Node, and only when it is missing: see scripts/need.
 
 ACTIONLINT := 1.7.12
+BERNSTEIN := 3.23.0
 NTFY := 2.21.0
+ODIFF := 4.5.0
 PAPERCLIP := 2026.916.1
+SHARP := 0.35.6
 TAURI_DRIVER := 2.1.0
 # One selection for every cargo command of `make test`, so that features unify alike and nothing compiles twice.
 EVERYTHING := --locked --workspace --features test-rig
 NODE_MODULES := $(addsuffix node_modules/.package-lock.json,./ ui/ tests/ crates/sandbox/runtime/)
 
-.PHONY: help demo install app ios testflight ipa android apk check-platforms generate lint test test-tools screens test-paperclip bench bench-app bench-dictation
+.PHONY: help demo install app deb dmg fresh ios testflight ipa android apk check-platforms generate lint test test-tools screens test-paperclip bench bench-dictation
 .NOTPARALLEL:
 
 help:
@@ -25,7 +28,18 @@ install: ## Install the crossing command
 
 app: ## Build the window, with the command beside it, in target/release
 	@scripts/need compiler git sandbox browser window
-	cargo build --locked --release --package crossing --package crossing-app
+	cargo build --locked --release --package crossing
+	cargo build --locked --release --package crossing-app
+
+deb: app node_modules/.package-lock.json ## Pack both as a .deb, in target/release/bundle
+	scripts/package deb
+
+dmg: app node_modules/.package-lock.json ## Pack both as a Mac's app, in target/release/bundle
+	scripts/package dmg
+
+STEPS ?= demo test install deb
+fresh: ## Try the demo, the tests and both installs as a new user in a fresh Debian; STEPS picks some, ROOT keeps it
+	scripts/fresh-debian $(STEPS)
 
 ios: node_modules/.package-lock.json ## Build the app and install it on an iPhone
 	@mobile/ios/build install
@@ -55,7 +69,7 @@ generate: ## Write the UI's TypeScript types from the Rust ones
 lint: $(NODE_MODULES) ## Run the lints alone
 	@scripts/need compiler lints window
 	cargo fmt --all --check
-	shellcheck .ci/run scripts/* tests/bench/loop mobile/common.sh mobile/*/build
+	shellcheck .ci/run scripts/* tests/bench/speed/*.sh src-tauri/deb/post* mobile/common.sh mobile/*/build
 	scripts/actionlint $(ACTIONLINT)
 	npm run lint
 	npm --prefix ui run check
@@ -83,16 +97,11 @@ test-paperclip: $(NODE_MODULES) ## Run the Paperclip tests against its real serv
 	cargo build $(EVERYTHING) --bins --tests
 	CROSSING_TEST_PAPERCLIP=$(CURDIR)/target/tools/paperclip cargo test $(EVERYTHING) --test crossing-tests paperclip::
 
-bench: ## Time ten instant features from plan to merged, beside plain git
-	@scripts/need compiler git sandbox
-	cargo build --locked --release --package crossing
-	for run in 1 2 3 4 5; do tests/bench/loop target/release/crossing || exit; done
-
-CHROMIUM ?= $(shell command -v chromium || command -v google-chrome)
-bench-app: tests/node_modules/.package-lock.json ## Measure how quickly the app opens, loads a card and shows a change
-	@scripts/need compiler git sandbox browser
-	cargo build --locked --release --package crossing
-	node tests/browser/bench.js target/release/crossing "$(CHROMIUM)"
+bench: tests/node_modules/.package-lock.json ## Measure speed and memory beside the peers, on Linux; GROUPS="loop idle" picks some
+	@scripts/need compiler git sandbox browser python peers
+	@scripts/bench-peers $(BERNSTEIN) $(ODIFF) $(SHARP)
+	cargo build --locked --release --package crossing --package crossing-evidence
+	CROSSING_TEST_BINARIES=$(CURDIR)/target/release cargo test $(EVERYTHING) --bench bench -- $(GROUPS)
 
 MODEL ?= base
 BENCH_PYTHON := target/tools/bench-python

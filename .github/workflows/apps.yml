@@ -1,4 +1,4 @@
-# Builds what Linux can only type-check. It needs no secret, so the iOS app is not signed.
+# Builds every package. The iOS app is never signed, and the Mac's only for a release that passes the secrets.
 name: Apps
 
 on:
@@ -6,6 +6,13 @@ on:
     branches: [main]
   pull_request:
   workflow_dispatch:
+  workflow_call:
+    secrets:
+      APPLE_CERTIFICATE:
+      APPLE_CERTIFICATE_PASSWORD:
+      APPLE_ID:
+      APPLE_PASSWORD:
+      APPLE_TEAM_ID:
 
 permissions:
   contents: read
@@ -18,6 +25,7 @@ jobs:
   build:
     name: ${{ matrix.name }}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     strategy:
       fail-fast: false
@@ -34,9 +42,14 @@ jobs:
             output: target/mobile/Crossing.ipa
           - name: macos
             runner: macos-26
-            # An artifact loses its files' modes, and a tar keeps them.
-            run: make app && tar -czf crossing.tar.gz -C target/release crossing crossing-app
-            output: crossing.tar.gz
+            run: make app node_modules/.package-lock.json
+            output: target/release/bundle/dmg/*.dmg
+          - name: debian
+            runner: ubuntu-24.04
+            # A package runs on no libc older than the one that it was built with.
+            container: rust:1-bookworm
+            run: make deb
+            output: target/release/bundle/deb/*.deb
     steps:
       - uses: actions/checkout@v5
         with:
@@ -46,6 +59,15 @@ jobs:
           node-version: 22
       - run: rustup update stable && rustup default stable
       - run: ${{ matrix.run }}
+      # Apart from the build, so that no build script sees the secrets.
+      - if: matrix.name == 'macos'
+        run: scripts/package dmg
+        env:
+          APPLE_CERTIFICATE: ${{ github.ref_type == 'tag' && secrets.APPLE_CERTIFICATE || '' }}
+          APPLE_CERTIFICATE_PASSWORD: ${{ github.ref_type == 'tag' && secrets.APPLE_CERTIFICATE_PASSWORD || '' }}
+          APPLE_ID: ${{ github.ref_type == 'tag' && secrets.APPLE_ID || '' }}
+          APPLE_PASSWORD: ${{ github.ref_type == 'tag' && secrets.APPLE_PASSWORD || '' }}
+          APPLE_TEAM_ID: ${{ github.ref_type == 'tag' && secrets.APPLE_TEAM_ID || '' }}
       - uses: actions/upload-artifact@v5
         with:
           name: crossing-${{ matrix.name }}
