@@ -43,16 +43,27 @@ pub struct Table(());
 
 impl Table {
     pub fn begin(name: &str) -> Self {
-        println!("\n## {name}\n\n| Work | Crossing | Beside it | Ratio | Target | |\n|---|--:|---|--:|---|---|");
+        println!(
+            "\n## {name}\n\n| Work | Crossing | Beside it | Ratio | Target | |\n|---|--:|---|--:|---|---|"
+        );
         Self(())
     }
 
     /// Met if ours is at most `most` times the other, which is a peer's or our own small case.
-    pub fn ratio(&mut self, work: &str, ours: impl Into<Figure>, other: (&str, impl Into<Figure>), most: f64) {
-        let (ours, name, other) = (ours.into(), other.0, other.1.into());
-        let ratio = ours.amount() / other.amount();
-        let digits = if ratio < 0.1 { 4 } else { 2 };
-        println!("| {work} | {ours} | {name} {other} | {ratio:.digits$} | {most} | {} |", outcome(ratio <= most));
+    pub fn ratio(
+        &mut self,
+        work: &str,
+        ours: impl Into<Figure>,
+        other: (&str, impl Into<Figure>),
+        most: f64,
+    ) {
+        let (ratio, cells) = compare(ours.into(), other.0, other.1.into());
+        println!("| {work} | {cells} | {most} | {} |", outcome(ratio <= most));
+    }
+
+    /// A ratio with no target.
+    pub fn beside(&mut self, work: &str, ours: impl Into<Figure>, other: (&str, impl Into<Figure>)) {
+        println!("| {work} | {} | | |", compare(ours.into(), other.0, other.1.into()).1);
     }
 
     /// Met if ours is at most `most`.
@@ -65,6 +76,12 @@ impl Table {
     pub fn figure(&mut self, work: &str, ours: impl Into<Figure>) {
         println!("| {work} | {} | | | | |", ours.into());
     }
+}
+
+fn compare(ours: Figure, name: &str, other: Figure) -> (f64, String) {
+    let ratio = ours.amount() / other.amount();
+    let digits = if ratio < 0.1 { 4 } else { 2 };
+    (ratio, format!("{ours} | {name} {other} | {ratio:.digits$}"))
 }
 
 fn outcome(met: bool) -> &'static str {
