@@ -123,4 +123,8 @@ fn a_manager_that_refuses_never_leaves_the_owner_without_a_daemon() {
     assert!(desk.ok(&["service", "status"]).contains("started outside it"));
     let beside = Ran::of(desk.command(binary("crossing")).arg("serve").env("CROSSING_SERVICE", "1"));
     assert_eq!(beside.exit, 0, "or the manager would start it again and again");
+
+    desk.ok(&["uninstall", "--yes"]);
+    assert_eq!(desk.json(&["service", "status"])["installed"], false);
+    assert_eq!(desk.ok(&["shutdown"]), "No daemon is running.\n");
 }

@@ -30,7 +30,13 @@ State lives in $CROSSING_HOME, by default in the platform's data folder.";
 #[derive(Subcommand)]
 pub enum Command {
     /// Register this repository, and write a crossing.toml that fits it
-    Init(Format),
+    Init {
+        /// Carry on the project that was at this path, with its history, if that is not recognised
+        #[arg(long, value_name = "PATH")]
+        moved_from: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Plan a goal from a spec, and show the plan
     Start(Box<commands::start::Start>),
     /// Give one instruction, with no plan, on top of the one before
@@ -169,6 +175,16 @@ pub enum Command {
     Export(commands::checklist::Export),
     /// Recheck the stored evidence, verdicts and merges of the whole history
     Audit(Format),
+    /// Copy Crossing's home to a new folder, without what can be made again. Work goes on meanwhile
+    Backup { folder: PathBuf },
+    /// Delete a project and its history from Crossing. Its repository is not touched
+    Forget {
+        /// Its name, or the path where it is or was
+        project: String,
+        /// Really do it
+        #[arg(long)]
+        yes: bool,
+    },
     /// Set up, remove or show the agents' logins
     #[command(subcommand)]
     Agent(commands::agent::AgentCommand),
@@ -234,6 +250,8 @@ pub enum Command {
     /// Have launchd or systemd keep the daemon running
     #[command(subcommand)]
     Service(crate::service::ServiceCommand),
+    /// Take Crossing out of your repositories and off this computer
+    Uninstall(crate::commands::uninstall::Uninstall),
     /// Photograph a web page, for a scenario or a screenshot step
     Shoot(crossing_evidence::ShootOptions),
     /// Photograph an app on an iOS simulator of its own, as a screenshot step with `ios` does

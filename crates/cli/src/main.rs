@@ -45,6 +45,8 @@ fn main() -> ExitCode {
         _ => Builder::new_current_thread(),
     };
     builder.thread_stack_size(STACK_BYTES);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    daemon::memory::give_back_after_work(&mut builder);
     let result = builder.enable_all().build().map_err(cannot("start the runtime")).and_then(|runtime| {
         let result = runtime.block_on(run(command));
         runtime.shutdown_timeout(Duration::from_secs(2));
@@ -62,7 +64,7 @@ fn main() -> ExitCode {
 
 async fn run(command: Command) -> Result<(), Problem> {
     match command {
-        Command::Init(format) => init::init(format).await,
+        Command::Init { moved_from, format } => init::init(moved_from, format).await,
         Command::Start(options) => start::start(*options).await,
         Command::Turn(options) => commands::loops::turn(options).await,
         Command::Plan(options) => commands::plan::plan(*options).await,
@@ -92,6 +94,8 @@ async fn run(command: Command) -> Result<(), Problem> {
         Command::Import(options) => commands::checklist::import(options).await,
         Command::Export(options) => commands::checklist::export(options).await,
         Command::Audit(format) => commands::audit::audit(format).await,
+        Command::Backup { folder } => commands::upkeep::backup(&folder),
+        Command::Forget { project, yes } => commands::upkeep::forget(&project, yes).await,
         Command::Agent(command) => commands::agent::agent(command).await,
         Command::Transcribe(options) => commands::transcribe::transcribe(options).await,
         Command::Whisper { model } => crossing_speech::work(&model),
@@ -109,6 +113,7 @@ async fn run(command: Command) -> Result<(), Problem> {
         Command::Mcp { command } => commands::mcp::mcp(command).await,
         Command::Shutdown => daemon::shutdown().await,
         Command::Service(command) => service::service(command).await,
+        Command::Uninstall(options) => commands::uninstall::uninstall(options).await,
         Command::Shoot(options) => {
             let files = crossing_evidence::shoot(options).await?;
             files.iter().try_for_each(|file| terminal::print(line().plain(file.display())))

@@ -12,22 +12,31 @@ impl Repository {
     pub async fn find_branch(&self, branch: &str) -> Result<Option<CommitId>> {
         self.read_ref(&branch_ref(branch)?).await
     }
+
+    /// A name for the feature's branch, and whether that is already at `commit`. If not, it is free.
+    pub(crate) async fn branch_for(&self, feature: &FeatureId, commit: &CommitId) -> Result<(String, bool)> {
+        // Git cannot have a folder of branches beside a branch of the same name.
+        let separator = if self.find_branch("crossing").await?.is_some() { '-' } else { '/' };
+        let first = format!("crossing{separator}{feature}");
+        let mut name = first.clone();
+        for number in 2.. {
+            match self.find_branch(&name).await? {
+                Some(head) if head == *commit => return Ok((name, true)),
+                Some(_) => name = format!("{first}-{number}"),
+                None => break,
+            }
+        }
+        Ok((name, false))
+    }
 }
 
 impl Mirror {
     /// Returns the name of a branch of the owner's repository that is at `commit`.
     pub async fn hand_over(&self, feature: &FeatureId, commit: &CommitId) -> Result<String> {
         let repository = self.repository();
-        // Git cannot have a folder of branches beside a branch of the same name.
-        let separator = if repository.find_branch("crossing").await?.is_some() { '-' } else { '/' };
-        let first = format!("crossing{separator}{feature}");
-        let mut name = first.clone();
-        for number in 2.. {
-            match repository.find_branch(&name).await? {
-                Some(head) if head == *commit => return Ok(name),
-                Some(_) => name = format!("{first}-{number}"),
-                None => break,
-            }
+        let (name, is_there) = repository.branch_for(feature, commit).await?;
+        if is_there {
+            return Ok(name);
         }
         self.send(commit, &self.shared_heads().await?).await?;
         let create = format!("create {} {}\n", branch_ref(&name)?, hex(commit)?);

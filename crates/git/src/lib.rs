@@ -5,7 +5,7 @@
 //!   and never loses an object.
 //! - Git never runs unconfined in a folder that an agent could have written, and what an agent made is checked as
 //!   it enters the mirror.
-//! - In the owner's repository Crossing adds objects, writes `refs/crossing/` and moves the target branch
+//! - In the owner's repository Crossing adds and packs objects, writes `refs/crossing/` and moves the target branch
 //!   forwards. It overwrites no edit of theirs and runs no hook. Only `remote` asks a server.
 //! - Whatever is killed is finished or undone by the next call.
 
@@ -18,10 +18,12 @@ mod diff;
 mod error;
 mod files;
 mod gained;
+mod gc;
 mod git_dir;
 mod guard;
 mod history;
 mod land;
+mod leave;
 mod lfs;
 mod mirror;
 mod missing;
@@ -34,6 +36,7 @@ mod settings;
 mod submodule;
 mod take;
 mod tree;
+mod upkeep;
 pub mod workspace;
 
 pub use checkout::{Checkout, Start};
@@ -48,3 +51,4 @@ pub use remote::{Fetched, Remote};
 pub use repository::Repository;
 pub use take::FILE_BYTES;
 pub use tree::TreeFile;
+pub use upkeep::LOOSE_OBJECTS;

@@ -6,6 +6,8 @@ use crossing_model::{BuildId, Code, CommitId, FeatureId, Problem};
 
 use crate::Result;
 
+pub(crate) const FEATURES: &str = "refs/crossing/features/";
+
 /// The object name of a tree in the mirror.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TreeId(pub(crate) String);
@@ -39,7 +41,7 @@ pub(crate) fn branch_ref(branch: &str) -> Result<String> {
 }
 
 pub(crate) fn feature_ref(feature: &FeatureId) -> Result<String> {
-    checked("refs/crossing/features/", feature.as_str(), "feature")
+    checked(FEATURES, feature.as_str(), "feature")
 }
 
 pub(crate) fn build_ref(build: BuildId) -> String {

@@ -193,4 +193,8 @@ fn funnel_gets_a_port_of_its_own_beside_what_tailscale_serves() {
 
     phone.desk.ok(&["line", "remove"]);
     assert_eq!(tailscale.serving().config, theirs);
+    phone.setup(&["--funnel"]).ok();
+    assert_ne!(tailscale.serving().config, theirs);
+    phone.desk.ok(&["uninstall", "--unmerged", "drop", "--yes"]);
+    assert_eq!(tailscale.serving().config, theirs);
 }

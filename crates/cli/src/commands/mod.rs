@@ -25,3 +25,5 @@ pub mod tailscale;
 pub mod testflight;
 pub mod transcribe;
 pub mod trigger;
+pub mod uninstall;
+pub mod upkeep;

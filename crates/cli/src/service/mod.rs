@@ -164,7 +164,7 @@ fn write(file: &Path, text: Option<&str>) -> Result<(), Problem> {
     write().map_err(cannot(format!("change {}", file.display())))
 }
 
-async fn uninstall(home: &Home) -> Result<(), Problem> {
+pub async fn uninstall(home: &Home) -> Result<(), Problem> {
     let Some(service) = Service::installed(home) else {
         return terminal::print(line().plain("No service is installed."));
     };

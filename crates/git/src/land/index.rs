@@ -126,6 +126,13 @@ pub(super) fn is_ours(mirror: &Mirror, worktree: &Worktree) -> bool {
     fs::read(lock_path(worktree)).is_ok_and(|content| content == signature(mirror).as_bytes())
 }
 
+/// From any mirror.
+pub(crate) fn is_merging(worktree: &Worktree) -> bool {
+    fs::read(lock_path(worktree)).is_ok_and(|content| content.starts_with(MERGING.as_bytes()))
+}
+
+const MERGING: &str = "Crossing is merging from";
+
 fn signature(mirror: &Mirror) -> String {
-    format!("Crossing is merging from {}. If it was killed, start it again.\n", mirror.dir().display())
+    format!("{MERGING} {}. If it was killed, start it again.\n", mirror.dir().display())
 }

@@ -12,6 +12,7 @@ mod undo;
 use crossing_model::{Code, CommitId, FeatureId, Hold, Problem};
 
 use self::index::LockedIndex;
+pub(crate) use self::index::is_merging;
 use self::undo::Intent;
 use crate::change::PathChange;
 use crate::error::environment;
@@ -61,6 +62,10 @@ impl Mirror {
         if let Some(ended) = self.ended(intent).await? {
             return Ok(ended);
         }
+        if self.repository().is_collecting() {
+            let message = format!("`git gc` is running in {}.", self.repository().root().display());
+            return Ok(Landing::Held(trouble(message, "The merge goes on when that has ended.")));
+        }
         let worktrees = match operation::survey(self.repository(), branch).await? {
             Ok(worktrees) => worktrees,
             Err(hold) => return Ok(Landing::Held(hold)),
@@ -81,14 +86,23 @@ impl Mirror {
         intent.record(self)?;
         let written = self.write(guard, intent, &worktrees, &changes).await;
         match written {
-            Ok(Landing::Landed) => self.mark_seen(branch, to)?,
+            Ok(Landing::Landed) => {
+                // The branch has moved, so nothing may fail the landing now. The mark only saves a fetch.
+                let sent = self.send_again_after_gc(to, std::slice::from_ref(from)).await;
+                if let Err(error) = sent.and_then(|()| self.mark_seen(branch, to)) {
+                    tracing::warn!(%error, "a landing was not tidied up");
+                }
+            }
             Ok(Landing::Held(_) | Landing::TargetMoved) => {}
             Err(error) => {
                 self.settle(guard).await?;
                 return self.ended(intent).await?.ok_or(error);
             }
         }
-        Intent::forget(self)?;
+        // A repository that was moved meanwhile has taken the index's lock with it.
+        if self.repository().check_there().is_ok() {
+            Intent::forget(self)?;
+        }
         written
     }
 

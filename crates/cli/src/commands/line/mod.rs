@@ -92,14 +92,19 @@ pub async fn line_command(command: LineCommand) -> Result<(), Problem> {
         }
         LineCommand::Remove => {
             let owner = daemon::connect(&home).await?;
-            if let Ok(settings) = connector.settings() {
-                close_funnel(&settings).await;
-            }
+            unpublish(&home).await;
             terminal::print(line().plain(match connector.remove(&owner).await? {
                 true => "LINE is removed. Its access token is valid until you reissue it in LINE's console.",
                 false => "LINE is not set up.",
             }))
         }
+    }
+}
+
+/// Closes the Funnel that a set-up has opened, if there is one.
+pub async fn unpublish(home: &Home) {
+    if let Ok(settings) = Connector::new(home.path(), NAME).settings() {
+        close_funnel(&settings).await;
     }
 }
 
