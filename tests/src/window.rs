@@ -172,7 +172,7 @@ fn two_desktops_show_in_one_window_whose_page_can_call_only_the_transport() {
     let digest = json!(Digest::of(PNG));
     assert_eq!(invoke(format!("'attach', new Uint8Array({PNG:?})")), digest);
     assert_eq!(invoke(format!("'blob', {{ digest: {digest} }}")), json!(PNG));
-    assert_eq!(invoke(format!("'view', {{ key: 'history/{}' }}", owner.project))["kind"], "history");
+    assert_eq!(invoke(format!("'view', {{ key: 'audit/{}' }}", owner.project))["kind"], "audit");
     assert_eq!(invoke("'pair', { code: 'nonsense' }".into())["code"], "invalid");
     let refusal = invoke("'plugin:notification|notify', { options: { title: 'From the page' } }".into());
     assert!(refusal.as_str().unwrap().contains("not allowed"), "{refusal}");

@@ -9,7 +9,7 @@ use crossing_protocol::{
     AuditView, BuildLogView, BuildsView, CardView, Command, DesktopView, GoalView, PlanningView,
     ProjectCommand, ProjectView, Reply, TraceView, ViewKey,
 };
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
 use crate::home::Home;
 use crate::{cannot, daemon};
@@ -36,7 +36,10 @@ impl Project {
     async fn find(may_register: bool) -> Result<Self, Problem> {
         let home = Home::locate()?;
         let connection = daemon::connect(&home).await?;
-        let projects = desktop(&connection).await?.projects;
+        let DesktopView { projects, reach, .. } = desktop(&connection).await?;
+        if let Some(problem) = crate::draw::reach::taken_port(&reach) {
+            crate::terminal::complain("Warning", crate::terminal::Tone::Warn, &problem);
+        }
         let registered =
             |root: &Path| projects.iter().find(|it| Path::new(&it.path) == root).map(|it| it.id.clone());
         let here = current_folder()?;
@@ -83,8 +86,17 @@ impl Project {
     }
 
     pub async fn goals(&self, ids: impl IntoIterator<Item = GoalId>) -> Result<Vec<GoalView>, Problem> {
-        let goal = async |id| self.connection.view_of::<GoalView>(&ViewKey::Goal(self.id.clone(), id)).await;
-        stream::iter(ids).map(goal).buffered(AT_ONCE).try_collect().await
+        self.each_goal(ids).try_collect().await
+    }
+
+    /// For more of them than are worth holding at once.
+    pub fn each_goal(
+        &self,
+        ids: impl IntoIterator<Item = GoalId>,
+    ) -> impl Stream<Item = Result<GoalView, Problem>> {
+        let goal =
+            move |id| async move { self.connection.view_of(&ViewKey::Goal(self.id.clone(), id)).await };
+        stream::iter(ids).map(goal).buffered(AT_ONCE)
     }
 
     pub async fn cards(
@@ -92,14 +104,6 @@ impl Project {
         features: impl IntoIterator<Item = &FeatureId>,
     ) -> Result<Vec<CardView>, Problem> {
         stream::iter(features).map(|feature| self.card(feature)).buffered(AT_ONCE).try_collect().await
-    }
-
-    pub async fn history(&self) -> Result<Vec<GoalView>, Problem> {
-        Ok(self
-            .connection
-            .view_of::<crossing_protocol::HistoryView>(&ViewKey::History(self.id.clone()))
-            .await?
-            .goals)
     }
 
     pub async fn asks(&self) -> Result<crossing_protocol::AsksView, Problem> {
@@ -143,8 +147,28 @@ impl Project {
     }
 }
 
+/// Every goal that the project has had, oldest first. The latest is always in its view.
+pub fn all_goals(view: &ProjectView) -> Vec<GoalId> {
+    (1..=view.goals.last().map_or(0, |latest| latest.id.0)).map(GoalId).collect()
+}
+
 pub async fn desktop(connection: &Connection) -> Result<DesktopView, Problem> {
     connection.view_of(&ViewKey::Desktop).await
+}
+
+/// By its name, its id or its path, where there may be nothing any more.
+pub async fn named(connection: &Connection, name: &str) -> Result<crossing_protocol::ProjectEntry, Problem> {
+    let projects = desktop(connection).await?.projects;
+    let path = std::fs::canonicalize(name).or_else(|_| std::path::absolute(name)).unwrap_or_default();
+    let found: Vec<_> =
+        projects.iter().filter(|it| it.name == name || it.id.as_str() == name || path == Path::new(&it.path)).collect();
+    let paths: String = projects.iter().map(|it| format!("\n  {}", it.path)).collect();
+    let problem = match found[..] {
+        [only] => return Ok(only.clone()),
+        [] => Problem::new(Code::NotFound, format!("There is no project \"{name}\".")),
+        _ => Problem::new(Code::Invalid, format!("Several projects are called \"{name}\".")),
+    };
+    Err(if paths.is_empty() { problem } else { problem.hint(format!("Give one of these paths:{paths}")) })
 }
 
 pub fn current_folder() -> Result<PathBuf, Problem> {

@@ -1,5 +1,6 @@
 //! Calls to one daemon, over pinned TLS, as one device.
 
+use std::io::Read as _;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use crossing_protocol::{
     PairRequest, Reply, Request, SessionRequest, TakePart, Uploaded, View, ViewKey, WhichBuild,
 };
 use futures_util::stream::{FuturesUnordered, StreamExt as _};
-use reqwest::header::CONTENT_TYPE;
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE};
 use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,8 @@ pub struct Connection {
     route: Route,
     key: Arc<DeviceKey>,
     token: Arc<Mutex<String>>,
+    /// On the daemon's own machine, compressing would only cost time.
+    is_local: bool,
 }
 
 impl Connection {
@@ -48,7 +51,8 @@ impl Connection {
                 .hint("Start one with `crossing serve`.")
         };
         let daemon = LocalDaemon::read(home)?.ok_or_else(absent)?;
-        Self::dial(&daemon.desktop, Arc::new(daemon.key), daemons).await.map_err(|problem| {
+        let dialled = Self::dial(&daemon.desktop, Arc::new(daemon.key), daemons).await;
+        dialled.map(|connection| Self { is_local: true, ..connection }).map_err(|problem| {
             match problem.code {
                 Code::Unpaired | Code::Revoked => {
                     problem.hint("`crossing devices recover` pairs the command line afresh.")
@@ -66,7 +70,7 @@ impl Connection {
     async fn dial(desktop: &Desktop, key: Arc<DeviceKey>, daemons: Daemons) -> Result<Self, Problem> {
         let (route, challenge) = Route::find(desktop, daemons).await?;
         let token = route.prove(&key, challenge).await?;
-        Ok(Self { route, key, token: Arc::new(Mutex::new(token)) })
+        Ok(Self { route, key, token: Arc::new(Mutex::new(token)), is_local: false })
     }
 
     pub async fn pair(
@@ -79,7 +83,7 @@ impl Connection {
         let (secret, name, signature) = (code.secret.clone(), name.into(), key.sign(&challenge.statement()));
         let request = PairRequest { secret, name, kind, key: key.public_key(), challenge, signature };
         let session: Token = route.post("pair", &request).await?;
-        Ok(Self { route, key, token: Arc::new(Mutex::new(session.token)) })
+        Ok(Self { route, key, token: Arc::new(Mutex::new(session.token)), is_local: false })
     }
 
     /// The one that answered.
@@ -117,9 +121,21 @@ impl Connection {
         // An audit reads every blob of the history.
         let limit = if matches!(key, ViewKey::Audit(_)) { Duration::from_secs(3600) } else { CALL };
         let call = self.route.call(Method::GET, &format!("views/{key}")).timeout(limit);
-        let response = self.send(call).await?;
-        let daemon = version_of(&response);
-        parse_view(&response.bytes().await.map_err(unreachable)?, &daemon)
+        let (bytes, daemon) = self.download(call).await?;
+        parse_view(&bytes, &daemon)
+    }
+
+    async fn download(&self, call: RequestBuilder) -> Result<(Vec<u8>, Version), Problem> {
+        let response =
+            self.send(if self.is_local { call } else { call.header(ACCEPT_ENCODING, "gzip") }).await?;
+        let (daemon, is_packed) = (version_of(&response), response.headers().contains_key(CONTENT_ENCODING));
+        let bytes = response.bytes().await.map_err(unreachable)?;
+        if !is_packed {
+            return Ok((bytes.into(), daemon));
+        }
+        let mut plain = Vec::new();
+        flate2::read::GzDecoder::new(&*bytes).read_to_end(&mut plain).map_err(unreadable)?;
+        Ok((plain, daemon))
     }
 
     /// For a caller that knows which kind of view its key names.
@@ -133,19 +149,28 @@ impl Connection {
 
     /// Without a cursor, or with one of an earlier run of the daemon, the first message is everything.
     pub async fn changes(&self, since: Option<&Cursor>) -> Result<ChangeStream, Problem> {
-        let call = self.route.call(Method::GET, "changes");
+        Ok(ChangeStream::new(self.stream(since, &[]).await?))
+    }
+
+    /// The same for a slow link: a large view that changes crosses it as an edit.
+    pub async fn edited_changes(&self, since: Option<&Cursor>) -> Result<ChangeStream, Problem> {
+        Ok(ChangeStream::of_edits(self.stream(since, &[("edits", 1)]).await?))
+    }
+
+    async fn stream(&self, since: Option<&Cursor>, options: &[(&str, u8)]) -> Result<Response, Problem> {
+        let call = self.route.call(Method::GET, "changes").query(options);
         let call = if let Some(cursor) = since { call.query(cursor) } else { call };
-        heard(self.send(call)).await?.map(ChangeStream::new)
+        heard(self.send(call)).await?
     }
 
     pub async fn blob(&self, digest: &Digest) -> Result<Vec<u8>, Problem> {
         let call = self.route.call(Method::GET, &format!("blobs/{digest}")).timeout(TRANSFER);
-        let bytes = self.send(call).await?.bytes().await.map_err(unreachable)?;
+        let (bytes, _) = self.download(call).await?;
         if Digest::of(&bytes) != *digest {
             let message = format!("The desktop's copy of {digest} is damaged: it has another digest.");
             return Err(Problem::new(Code::Environment, message).hint("Check the desktop's disk."));
         }
-        Ok(bytes.into())
+        Ok(bytes)
     }
 
     pub async fn upload(&self, picture: Vec<u8>) -> Result<Digest, Problem> {
@@ -187,7 +212,11 @@ impl Connection {
                 let challenge = self.route.challenge().await.map_err(unanswered)?;
                 let fresh = self.route.prove(&self.key, challenge).await?;
                 token().clone_from(&fresh);
-                answer(again.bearer_auth(fresh)).await
+                // The key was accepted just now, so the daemon has restarted again, and the device is still paired.
+                answer(again.bearer_auth(fresh)).await.map_err(|problem| match problem.code {
+                    Code::Unpaired => crate::stream::lost("has just restarted"),
+                    _ => problem,
+                })
             }
             answer => answer,
         }
@@ -276,12 +305,14 @@ async fn decode<T: DeserializeOwned>(response: Response) -> Result<T, Problem> {
     parse(&response.bytes().await.map_err(unreachable)?)
 }
 
-/// An answer that cannot be read counts as none, so the outbox does not take it for a refusal.
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
-    serde_json::from_slice(bytes).map_err(|error| {
-        Problem::new(Code::Unreachable, format!("The desktop's answer cannot be read: {error}."))
-            .hint("Use the same version of Crossing here and on the desktop, and restart its daemon.")
-    })
+    serde_json::from_slice(bytes).map_err(unreadable)
+}
+
+/// An answer that cannot be read counts as none, so the outbox does not take it for a refusal.
+fn unreadable(error: impl std::fmt::Display) -> Problem {
+    Problem::new(Code::Unreachable, format!("The desktop's answer cannot be read: {error}."))
+        .hint("Use the same version of Crossing here and on the desktop, and restart its daemon.")
 }
 
 pub(crate) fn parse_view<T: DeserializeOwned>(bytes: &[u8], daemon: &Version) -> Result<T, Problem> {

@@ -42,17 +42,17 @@ fn count_in(state: &State, view: &ProjectView) -> usize {
             _ => {}
         }
     }
-    let count = |item: &InboxItem| match item {
+    let answered = |item: &InboxItem| match item {
         InboxItem::Verify { features: tiles, .. } => {
-            tiles.iter().filter(|tile| !features.contains(&&tile.feature)).count()
+            tiles.iter().filter(|tile| features.contains(&&tile.feature)).count()
         }
-        InboxItem::Blocked { feature, .. } => usize::from(!features.contains(&feature)),
-        InboxItem::Plan { goal } | InboxItem::Stuck { goal } => usize::from(!goals.contains(&goal)),
-        InboxItem::Build { build, .. } => usize::from(!builds.contains(&&build.build.id)),
-        InboxItem::Testflight { item } => usize::from(!commands.iter().any(|command| answers(command, item))),
-        InboxItem::MergeWaits { .. } | InboxItem::Trigger { .. } => 1,
+        InboxItem::Blocked { feature, .. } => usize::from(features.contains(&feature)),
+        InboxItem::Plan { goal } | InboxItem::Stuck { goal } => usize::from(goals.contains(&goal)),
+        InboxItem::Build { build, .. } => usize::from(builds.contains(&&build.build.id)),
+        InboxItem::Testflight { item } => usize::from(commands.iter().any(|command| answers(command, item))),
+        InboxItem::MergeWaits { .. } | InboxItem::Trigger { .. } => 0,
     };
-    view.inbox.iter().map(count).sum()
+    view.inbox.iter().map(|item| item.count() - answered(item)).sum()
 }
 
 fn answers(command: &ProjectCommand, item: &TestFlightItem) -> bool {

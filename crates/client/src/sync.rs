@@ -131,7 +131,7 @@ async fn follow(replica: &Replica, connection: &Connection) -> Result<Infallible
     loop {
         let acknowledged = replica.acknowledged();
         let cursor = replica.read(|state| state.progress.cursor.clone());
-        let mut stream = connection.changes(cursor.as_ref()).await?;
+        let mut stream = connection.edited_changes(cursor.as_ref()).await?;
         replica.apply(stream.message().await?, &acknowledged)?;
         loop {
             tokio::select! {

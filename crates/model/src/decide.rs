@@ -35,6 +35,10 @@ pub enum Action {
 }
 
 pub fn decide(project: &Project, now: Timestamp) -> Vec<Action> {
+    // The clock was set back, so every wait has to be put right first.
+    if now < project.charged_until {
+        return vec![Action::Record(Event::Tick)];
+    }
     let stacking = Stacking::of(project);
     let batch = stacking.batch();
     let mut round = Round { project, stacking, batch, now, actions: Vec::new(), wants_look: false };
@@ -83,6 +87,11 @@ impl<'a> Round<'a> {
         self.project.jobs.iter().any(|job| kind(&job.kind))
     }
 
+    fn are_in_batch<'p>(&self, mut pins: impl Iterator<Item = &'p Pin>) -> bool {
+        let batch: BTreeSet<_> = self.batch.iter().map(|pin| (&pin.feature, &pin.commit)).collect();
+        pins.all(|pin| batch.contains(&(&pin.feature, &pin.commit)))
+    }
+
     /// Whether `time` has come. If not, the caller is woken when it does.
     fn reached(&mut self, time: Option<Timestamp>) -> bool {
         let ahead = time.filter(|time| *time > self.now);
@@ -107,8 +116,8 @@ impl<'a> Round<'a> {
         for feature in self.stacking.order().to_vec() {
             let busy = feature.status == Status::InProgress || feature.draft.is_some();
             if !busy
-                && !self.project.is_landing(feature.id())
                 && self.project.is_outdated(feature) == Some(true)
+                && !self.project.is_landing(feature.id())
             {
                 self.record(Event::Outdated { feature: feature.id().clone() });
             }
@@ -153,7 +162,7 @@ impl<'a> Round<'a> {
             return wanted;
         }
         if let JobKind::Merge { stack } = &job.kind {
-            return stack.features.iter().all(|pin| self.batch.contains(pin));
+            return self.are_in_batch(stack.features.iter());
         }
         if let JobKind::Ask { number } = job.kind {
             return self.project.find_ask(number).is_some_and(|ask| ask.is_open());
@@ -195,7 +204,7 @@ impl<'a> Round<'a> {
             if goal.wants_planner() {
                 let stack = Stack { target, features: self.stacking.waiting() };
                 self.start(JobKind::Plan { goal: goal.id, stack });
-            } else if goal.repair || project.target.green.as_ref() == Some(&target) {
+            } else if goal.repair {
                 self.record(Event::CheckSkipped { goal: goal.id });
             } else {
                 self.start(JobKind::CheckTarget { goal: goal.id, target });
@@ -267,7 +276,7 @@ impl<'a> Round<'a> {
             return;
         }
         if let Some(landing) = &project.landing {
-            let wanted = landing.features.iter().all(|(pin, _)| self.batch.contains(pin));
+            let wanted = self.are_in_batch(landing.features.iter().map(|(pin, _)| pin));
             match &project.held {
                 Some(_) if !wanted && project.target_is_known() => self.record(Event::MergeAbandoned),
                 // The look may yet show that it is wanted.

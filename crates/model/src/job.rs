@@ -143,12 +143,12 @@ impl JobKind {
         self.role().is_some()
     }
 
-    /// Whether it is merging this feature.
-    pub fn merges(&self, feature: &FeatureId) -> bool {
+    /// The features that it merges or lands.
+    pub fn merged(&self) -> Vec<&FeatureId> {
         match self {
-            Self::Merge { stack } => stack.features.iter().any(|pin| &pin.feature == feature),
-            Self::Land { landing } => landing.has(feature),
-            _ => false,
+            Self::Merge { stack } => stack.features.iter().map(|pin| &pin.feature).collect(),
+            Self::Land { landing } => landing.features.iter().map(|(pin, _)| &pin.feature).collect(),
+            _ => Vec::new(),
         }
     }
 }

@@ -75,14 +75,12 @@ impl<'a> Stacking<'a> {
     pub fn batch(&self) -> Vec<Pin> {
         let mut taken = BTreeSet::new();
         let mut batch = Vec::new();
-        for feature in &self.order {
+        for feature in self.order.iter().filter(|feature| feature.status == Status::Verified) {
             // Stop ends a merge too, but a verdict given after it asks for one.
-            let stopped = match (&self.project.goal_of(feature).halt, feature.verdicts.last()) {
-                (Some(Halt::Stopped { at }), Some(verdict)) => verdict.at <= *at,
-                _ => false,
-            };
-            if feature.status == Status::Verified
-                && !stopped
+            let goal = self.project.goal_of(feature);
+            let stopped =
+                matches!(goal.halt, Some(Halt::Stopped { .. })) && feature.stops_at_verdict < goal.last_stop;
+            if !stopped
                 && self.ready.contains(feature.id())
                 && self.project.dependencies(feature).all(|dependency| taken.contains(dependency.id()))
             {

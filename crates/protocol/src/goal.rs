@@ -58,6 +58,9 @@ pub struct GoalView {
     pub agent: String,
     /// The job that checks the target branch or plans.
     pub job: Option<JobId>,
+    /// The planner's runs, oldest first.
+    #[serde(default)]
+    pub plannings: Vec<crate::PlanningRun>,
     pub features: Vec<FeatureView>,
     pub can: GoalActions,
 }
@@ -176,10 +179,4 @@ pub struct FeatureActions {
 pub struct ActivityView {
     pub at: Timestamp,
     pub activity: Activity,
-}
-
-/// Every goal of a project, oldest first.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct HistoryView {
-    pub goals: Vec<GoalView>,
 }

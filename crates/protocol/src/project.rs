@@ -84,6 +84,13 @@ pub enum InboxItem {
     },
 }
 
+impl InboxItem {
+    /// What it adds to the number on a badge.
+    pub fn count(&self) -> usize {
+        if let Self::Verify { features, .. } = self { features.len() } else { 1 }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Tile {
     pub feature: FeatureId,

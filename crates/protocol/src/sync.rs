@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    ActivityView, AuditView, BuildLogView, BuildsView, CardView, DesktopView, GoalView, HistoryView,
-    PlanningView, ProjectView, Search, SearchView, TraceView,
+    ActivityView, AuditView, BuildLogView, BuildsView, CardView, DesktopView, GoalView, PlanningView,
+    ProjectView, Search, SearchView, Timeline, TimelineView, TraceView,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -22,7 +22,7 @@ pub enum View {
     BuildLog(BuildLogView),
     Trace(TraceView),
     Planning(PlanningView),
-    History(HistoryView),
+    Timeline(TimelineView),
     Search(SearchView),
     Audit(AuditView),
     Behind(crate::BehindView),
@@ -56,8 +56,8 @@ pub enum ViewKey {
     Trace(ProjectId, FeatureId),
     /// `planning/PROJECT/GOAL`
     Planning(ProjectId, GoalId),
-    /// `history/PROJECT`
-    History(ProjectId),
+    /// `timeline/PROJECT/PAGES:JOB,JOB`
+    Timeline(ProjectId, Timeline),
     /// `search/PROJECT/BEFORE:WORDS`
     Search(ProjectId, Search),
     /// `audit/PROJECT`
@@ -82,7 +82,7 @@ impl ViewKey {
             | Self::BuildLog(project, _)
             | Self::Trace(project, _)
             | Self::Planning(project, _)
-            | Self::History(project)
+            | Self::Timeline(project, _)
             | Self::Ideas(project)
             | Self::Behind(project)
             | Self::Asks(project)
@@ -105,11 +105,14 @@ impl std::fmt::Display for ViewKey {
             Self::BuildLog(project, build) => write!(f, "build-log/{project}/{build}"),
             Self::Trace(project, feature) => write!(f, "trace/{project}/{feature}"),
             Self::Planning(project, goal) => write!(f, "planning/{project}/{goal}"),
+            Self::Timeline(project, Timeline { jobs, pages }) => {
+                let jobs: Vec<_> = jobs.iter().map(ToString::to_string).collect();
+                write!(f, "timeline/{project}/{pages}:{}", jobs.join(","))
+            }
             Self::Search(project, Search { before, words }) => {
                 write!(f, "search/{project}/{}:{words}", before.unwrap_or_default())
             }
             Self::Ideas(project) => write!(f, "ideas/{project}"),
-            Self::History(project) => write!(f, "history/{project}"),
             Self::Behind(project) => write!(f, "behind/{project}"),
             Self::Audit(project) => write!(f, "audit/{project}"),
             Self::Asks(project) => write!(f, "asks/{project}"),
@@ -140,13 +143,18 @@ impl TryFrom<String> for ViewKey {
             ["build-log", project, build] => Self::BuildLog(project.into(), BuildId(number(build)?)),
             ["trace", project, feature] => Self::Trace(project.into(), feature.into()),
             ["planning", project, goal] => Self::Planning(project.into(), GoalId(number(goal)?)),
+            ["timeline", project, timeline] => {
+                let (pages, jobs) = timeline.split_once(':').ok_or_else(unknown)?;
+                let jobs = jobs.split_terminator(',').map(|job| number(job).map(crossing_model::JobId));
+                let pages = pages.parse().map_err(|_| unknown())?;
+                Self::Timeline(project.into(), Timeline { jobs: jobs.collect::<Result<_, _>>()?, pages })
+            }
             ["search", project, search] => {
                 let (before, words) = search.split_once(':').ok_or_else(unknown)?;
                 let before = Some(GoalId(number(before)?)).filter(|goal| goal.0 > 0);
                 Self::Search(project.into(), Search { before, words: words.to_owned() })
             }
             ["ideas", project] => Self::Ideas(project.into()),
-            ["history", project] => Self::History(project.into()),
             ["behind", project] => Self::Behind(project.into()),
             ["audit", project] => Self::Audit(project.into()),
             ["asks", project] => Self::Asks(project.into()),

@@ -14,6 +14,7 @@ fn typescript_types_match_the_rust_types() {
     let mut types = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
     types.visit::<Update>();
     types.visit::<Changes>();
+    types.visit::<EditedChanges>();
     types.visit::<PairRequest>();
     types.visit::<SessionRequest>();
     types.visit::<Challenge>();

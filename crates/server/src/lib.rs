@@ -8,8 +8,11 @@
 
 mod auth;
 mod changes;
+mod edits;
 mod listener;
 mod origin;
+mod own_port;
+mod packed;
 mod places;
 mod preview;
 mod routes;
@@ -24,15 +27,16 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use crossing_clock::now;
 use crossing_engine::Engine;
 use crossing_link::{Certificate, Desktop, Gate, Invitations, LocalDaemon};
 use crossing_model::{DeviceKind, Digest, Problem};
 use crossing_tailnet::{Search, Tailnet};
+use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
-use crate::places::{Places, Port, quiet_ports};
+use crate::own_port::{Local, Opened};
+use crate::places::{Places, Port};
 
 pub use routes::{Route, routes};
 pub use seats::MAX_CONNECTIONS;
@@ -41,7 +45,7 @@ pub use webhooks::Webhooks;
 /// Serves until it is dropped.
 pub struct Server {
     address: SocketAddr,
-    _port: Port,
+    _ports: Vec<Port>,
     webhooks: Webhooks,
     closing: DropGuard,
     tasks: TaskTracker,
@@ -54,10 +58,7 @@ struct Daemon {
     fingerprint: Digest,
     places: Places,
     previews: preview::Previews,
-    /// Its addresses apart from the tailnet's.
-    local: Vec<SocketAddr>,
-    /// Where a browser on the desktop finds it.
-    loopback: SocketAddr,
+    local: watch::Receiver<Local>,
     closing: CancellationToken,
 }
 
@@ -71,31 +72,24 @@ pub async fn serve(engine: Engine, home: &Path, listen: Option<SocketAddr>) -> R
         engine.pair("Command line".into(), DeviceKind::Cli, cli.public_key(), true).await?;
     }
 
-    let last = LocalDaemon::last_seen(home)?.and_then(|it| it.addresses.first()?.parse::<SocketAddr>().ok());
-    let last = last.map(|address| address.port());
     let listen = listen.unwrap_or((Ipv4Addr::LOCALHOST, 0).into());
     let tailnet = Tailnet::start(home, Search::from_environment());
     let places = Places::new(listen.ip(), tailnet, &certificate.config, engine.clone());
-    let bound = match listen.port() {
-        0 => places.bind(last.into_iter().chain(quiet_ports())).await?,
-        port => places.bind(std::iter::once(port)).await?,
-    };
-    let (address, loopback, local) = (bound.address, bound.loopback, bound.addresses());
-    if listen.port() == 0 && last.is_some_and(|last| last != address.port()) {
-        tracing::warn!(last, port = address.port(), "the last port is taken: other devices must pair again");
-    }
-    let (addresses, fingerprint) = (local.iter().map(ToString::to_string).collect(), certificate.fingerprint);
+    let Opened { first, spare, taken_port } = own_port::open(&places, home, listen.port()).await?;
+    let (address, local) = (first.address, watch::Sender::new(Local::at(&first, taken_port)));
+    let addresses = first.addresses().iter().map(ToString::to_string).collect();
+    let fingerprint = certificate.fingerprint;
     LocalDaemon::announce(home, &Desktop { addresses, fingerprint: fingerprint.clone() })?;
 
     // Before any device connects, so that none is shown a desktop with no address.
     let state = places.tailnet.watch();
-    let reach = state.borrow().reach(&local);
+    let reach = local.borrow().reach(&state.borrow());
     engine.set_reach(reach).await;
     let (closing, tasks) = (places.closing.clone(), places.tasks.clone());
     tasks.spawn(closing.clone().run_until_cancelled_owned(tailscale::publish(
         engine.clone(),
         state,
-        local.clone(),
+        local.subscribe(),
     )));
 
     let (gate, invitations) = Default::default();
@@ -106,12 +100,16 @@ pub async fn serve(engine: Engine, home: &Path, listen: Option<SocketAddr>) -> R
         invitations,
         fingerprint,
         places: places.clone(),
-        local,
-        loopback,
+        local: local.subscribe(),
         closing: closing.clone(),
     };
-    let port = places.serve(bound, routes::router(Arc::new(daemon)));
-    Ok(Server { address, _port: port, webhooks: Webhooks(places), closing: closing.drop_guard(), tasks })
+    let router = routes::router(Arc::new(daemon));
+    let ports = [first].into_iter().chain(spare).map(|bound| places.serve(bound, router.clone())).collect();
+    if let Some(port) = taken_port {
+        let back = own_port::take_back(places.clone(), port, router, local);
+        tasks.spawn(closing.clone().run_until_cancelled_owned(back));
+    }
+    Ok(Server { address, _ports: ports, webhooks: Webhooks(places), closing: closing.drop_guard(), tasks })
 }
 
 impl Server {

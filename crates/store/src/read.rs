@@ -41,6 +41,19 @@ impl Store {
         self.load(project, goals)
     }
 
+    /// Adds one feature to a project that lacks it, with its goal but without the goal's other features.
+    pub fn load_feature(&self, project: &mut Project, id: &FeatureId) -> Result<(), Error> {
+        if !project.features.contains_key(id)
+            && let Some(feature) = self.feature(&project.id, id)?
+        {
+            let sql = "SELECT state FROM goals WHERE project = ? AND id = ?";
+            let goals: Vec<Goal> = self.records(sql, (project.id.as_str(), feature.goal.0 as i64))?;
+            project.goals.extend(goals.into_iter().map(|goal| (goal.id, Arc::new(goal))));
+            project.features.insert(id.clone(), Arc::new(feature));
+        }
+        Ok(())
+    }
+
     fn load(&self, project: &mut Project, goals: Vec<Goal>) -> Result<(), Error> {
         for goal in goals {
             let sql = "SELECT state FROM features WHERE project = ? AND goal = ?";
@@ -76,6 +89,27 @@ impl Store {
     pub fn feature_statuses(&self, project: &ProjectId) -> Result<BTreeMap<FeatureId, Status>, Error> {
         let sql = "SELECT json_group_object(id, status) FROM features WHERE project = ?";
         Ok(self.records(sql, [project.as_str()])?.pop().unwrap_or_default())
+    }
+
+    /// At least those features that have one of these ids, letter case aside.
+    pub fn features_named<'a>(
+        &self,
+        project: &ProjectId,
+        ids: impl Iterator<Item = &'a FeatureId>,
+    ) -> Result<BTreeMap<FeatureId, Status>, Error> {
+        let sql = "SELECT json_array(id, status) FROM features INDEXED BY features_by_name
+                   WHERE project = ?1 AND id COLLATE NOCASE IN (SELECT value FROM json_each(?2))
+                   UNION ALL SELECT json_array(id, status) FROM features INDEXED BY features_beyond_ascii
+                   WHERE project = ?1 AND id GLOB '*[^ -~]*'";
+        let ids = serde_json::to_string(&Vec::from_iter(ids.map(|id| id.as_str().to_lowercase())))?;
+        Ok(self.records::<(FeatureId, Status)>(sql, [project.as_str(), ids.as_str()])?.into_iter().collect())
+    }
+
+    /// The ids of the latest goals' features.
+    pub fn latest_features(&self, project: &ProjectId, limit: u32) -> Result<Vec<FeatureId>, Error> {
+        let sql = "SELECT json_quote(id) FROM
+                   (SELECT id FROM features WHERE project = ? ORDER BY goal DESC LIMIT ?) ORDER BY id";
+        self.records(sql, (project.as_str(), limit))
     }
 
     pub fn devices(&self) -> Result<Vec<Device>, Error> {

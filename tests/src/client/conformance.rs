@@ -25,10 +25,12 @@ macro_rules! in_both_shells {
 
 in_both_shells! {
     the_replica_paints_with_no_network_and_then_catches_up,
+    a_large_view_is_kept_fresh_by_edits_though_each_comes_twice,
     queued_commands_outlive_the_app_and_the_daemon_and_are_done_once_in_order,
     a_command_whose_answer_was_lost_is_not_done_twice,
     stop_jumps_the_queue_and_a_refusal_stays_until_it_is_dismissed,
     stopping_the_builds_jumps_the_queue_too,
+    a_restart_just_after_a_device_has_proved_its_key_is_no_revocation,
     a_picture_attached_offline_is_uploaded_before_its_spec_or_note,
     a_verdict_given_offline_lands_unless_it_has_been_overtaken,
     a_verdict_is_held_so_that_it_can_be_undone_and_a_batch_merges_in_order,
@@ -59,6 +61,18 @@ fn until_it_matches_the_desktop(app: &mut App<impl Shell>) {
     let all = block_on(async { app.owner.cli.changes(None).await?.next().await }).unwrap();
     let all = BTreeMap::from_iter(all.put);
     app.until(|app| (app.views == all).then_some(()));
+}
+
+fn a_large_view_is_kept_fresh_by_edits_though_each_comes_twice(mut app: App<impl Shell>) {
+    app.go_offline();
+    app.come_back(Network::Meddles(Meddling::DropsAndRepeats));
+    let long = "深色模式 ".repeat(1000);
+    for command in
+        [&["add", &long][..], &["add", "Two"], &["add", "Three"], &["change", "2", "二"], &["delete", "2"]]
+    {
+        app.owner.desk.ok(&[&["idea"], command].concat());
+        until_it_matches_the_desktop(&mut app);
+    }
 }
 
 fn restart_everything(app: &mut App<impl Shell>) {
@@ -141,6 +155,17 @@ fn stop_jumps_the_queue_and_a_refusal_stays_until_it_is_dismissed(mut app: App<i
     app.call::<()>(json!(["dismiss", resume])).unwrap();
     app.until(|app| app.now.outbox.is_empty().then_some(()));
     assert_eq!(app.owner.desk.json(&["status"])["goals"][0]["halt"]["kind"], "stopped");
+}
+
+fn a_restart_just_after_a_device_has_proved_its_key_is_no_revocation(mut app: App<impl Shell>) {
+    app.go_offline();
+    let refresh = app.send(ProjectCommand::Refresh);
+    app.relay.set(Network::Meddles(Meddling::StaleTokens));
+    app.restart();
+    let link = app.until(|app| Some(app.now.link).filter(|link| *link != LinkState::Connecting));
+    assert_eq!(link, LinkState::Offline);
+    app.come_back(Network::Up);
+    assert_eq!(app.ending(&refresh), Ok(()));
 }
 
 fn stopping_the_builds_jumps_the_queue_too(mut app: App<impl Shell>) {

@@ -1,7 +1,12 @@
 //! An owner's desk in a temporary folder: a real repository, the real binary and its daemon. Only the agent is
 //! scripted.
 
+mod browser;
+#[allow(dead_code, reason = "the benchmarks use the rest")]
+mod api;
+mod caps;
 mod clock;
+mod history;
 mod outside;
 mod plan;
 pub mod schema;
@@ -14,6 +19,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub use browser::{Browser, invitation};
+pub use api::Api;
+pub use history::real_sized_feature;
 pub use outside::outside;
 pub use plan::feature;
 use serde_json::{Value, json};
@@ -108,6 +116,18 @@ impl Desk {
         Self::empty().start_project(more)
     }
 
+    /// The bundled sample as a registered project, with an agent that does not pause.
+    pub fn sample() -> Self {
+        let mut desk = Self::empty();
+        let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/../sample/.");
+        Ran::of(desk.command("cp").args(["-R", sample, "."])).ok();
+        let config = desk.read("crossing.toml").unwrap().replace("--pace 700", "--pace 0");
+        desk.commit(&[("crossing.toml", &config)], "Pantry");
+        desk.serve();
+        desk.ok(&["init"]);
+        desk
+    }
+
     fn start_project(mut self, more: &str) -> Self {
         self.configure(more);
         self.commit(&[("README.md", "# A project\n"), ("check.sh", "test ! -e broken\n")], "Start");
@@ -188,7 +208,7 @@ impl Desk {
         fs::read_to_string(self.log()).unwrap().contains(text)
     }
 
-    fn log(&self) -> PathBuf {
+    pub fn log(&self) -> PathBuf {
         self.home.with_file_name("daemon.log")
     }
 

@@ -3,7 +3,7 @@
 export const PROTOCOL = 1;
 export const HOLD_MILLIS = 5000;
 export const HEARTBEAT_SECONDS = 5;
-export const MAX_REQUEST_BYTES = 4194304;
+export const MAX_REQUEST_BYTES = 8388608;
 export const MAX_PICTURE_SIDE = 2000;
 export const MAX_PICTURE_BYTES = 20971520;
 export const TAKE_RATE = 16000;
@@ -281,7 +281,11 @@ report: Report | null,
 /**
  * Oldest first. A card that comes back leads with the last note.
  */
-verdicts: Array<GivenVerdict>, answers: Array<Answer>,
+verdicts: Array<GivenVerdict>,
+/**
+ * The last of them no longer counts, since its device was revoked before the merge.
+ */
+voided: boolean, answers: Array<Answer>,
 /**
  * Oldest first. Failed ones show what was caught.
  */
@@ -431,7 +435,7 @@ export type Command = { "kind": "project", project: ProjectId,
 /**
  * The project's `stops`, as the device had seen it when the owner acted.
  */
-stops_seen: number, command: ProjectCommand, } | { "kind": "add-project", path: string, } | { "kind": "revoke-device", device: DeviceId, } | { "kind": "allow-verdicts", device: DeviceId, allowed: boolean, } | { "kind": "push", command: PushCommand, } | { "kind": "shutdown" };
+stops_seen: number, command: ProjectCommand, } | { "kind": "add-project", path: string, } | { "kind": "move-project", project: ProjectId, path: string, } | { "kind": "forget-project", project: ProjectId, } | { "kind": "revoke-device", device: DeviceId, } | { "kind": "allow-verdicts", device: DeviceId, allowed: boolean, } | { "kind": "push", command: PushCommand, } | { "kind": "shutdown" };
 
 /**
  * A full git object name.
@@ -501,6 +505,24 @@ export type Digest = string;
  * The verdict that a later one on the same commit has come too late for.
  */
 export type EarlierVerdict = { feature: FeatureId, decision: Decision, device_name: string, at: Timestamp, };
+
+/**
+ * Turns one JSON value into another.
+ */
+export type Edit = { "value": unknown } | { "members": Array<[string, Edit]> } | { "items": Array<[number, Edit]> } | { "splice": [number, number, unknown[]] };
+
+/**
+ * One message of a stream that was asked for edits.
+ */
+export type EditedChanges = {
+/**
+ * Each stands for a `put`, and applies to the view as this very stream last gave it.
+ */
+edits?: Array<[ViewKey, Edit]>, cursor: Cursor,
+/**
+ * `put` is everything: forget the rest.
+ */
+reset: boolean, put: Array<[ViewKey, View]>, removed: Array<ViewKey>, };
 
 /**
  * The owner's legal declaration for export compliance.
@@ -746,7 +768,11 @@ agent: string,
 /**
  * The job that checks the target branch or plans.
  */
-job: JobId | null, features: Array<FeatureView>, can: GoalActions, id: GoalId, title: string, origin: Origin | null,
+job: JobId | null,
+/**
+ * The planner's runs, oldest first.
+ */
+plannings: Array<PlanningRun>, features: Array<FeatureView>, can: GoalActions, id: GoalId, title: string, origin: Origin | null,
 /**
  * It has no planner.
  */
@@ -812,11 +838,6 @@ download: number | null,
  * `text` is all of it, and the device may delete the sound.
  */
 done: boolean, };
-
-/**
- * Every goal of a project, oldest first.
- */
-export type HistoryView = { goals: Array<GoalView>, };
 
 /**
  * The merge goes on unasked when the cause is gone.
@@ -1109,11 +1130,17 @@ priority: number, dependencies: Array<FeatureId>,
  */
 files_owned: Array<string>, test_scenarios: Array<Scenario>, };
 
-export type PlanningTrace = { job: JobId, usage: Usage,
+export type PlanningRun = { job: JobId, usage: Usage,
 /**
  * Why its plan was refused, if it was.
  */
-reasons: Array<string>, lines: Array<ActivityView>, };
+reasons: Array<string>, };
+
+export type PlanningTrace = { lines: Array<ActivityView>, job: JobId, usage: Usage,
+/**
+ * Why its plan was refused, if it was.
+ */
+reasons: Array<string>, };
 
 /**
  * The planner's runs for one goal, oldest first.
@@ -1291,7 +1318,11 @@ app: Standing,
 /**
  * Of the Tailscale inside Crossing, between `crossing tailscale up` and `down`.
  */
-embedded: Standing | null, https: Https, };
+embedded: Standing | null, https: Https,
+/**
+ * The port that devices were paired at, while another program has it.
+ */
+taken_port: number | null, };
 
 /**
  * In pixels of the picture as captured.
@@ -1561,6 +1592,16 @@ read: string | null, };
 
 export type Tile = { feature: FeatureId, title: string, commit: CommitId, cover: Digest | null, };
 
+export type TimelineView = {
+/**
+ * The first lines, or all of them.
+ */
+start: Array<ActivityView>,
+/**
+ * How many lines lie between `start` and `end`.
+ */
+earlier: number, end: Array<ActivityView>, };
+
 /**
  * Milliseconds since the Unix epoch.
  */
@@ -1743,7 +1784,7 @@ note: string,
  */
 pictures?: Array<Picture>, };
 
-export type View = { "kind": "desktop", "view": DesktopView } | { "kind": "project", "view": ProjectView } | { "kind": "goal", "view": GoalView } | { "kind": "card", "view": CardView } | { "kind": "activity", "view": ActivityView } | { "kind": "ideas", "view": IdeasView } | { "kind": "builds", "view": BuildsView } | { "kind": "build-log", "view": BuildLogView } | { "kind": "trace", "view": TraceView } | { "kind": "planning", "view": PlanningView } | { "kind": "history", "view": HistoryView } | { "kind": "search", "view": SearchView } | { "kind": "audit", "view": AuditView } | { "kind": "behind", "view": BehindView } | { "kind": "asks", "view": AsksView } | { "kind": "triggers", "view": TriggersView };
+export type View = { "kind": "desktop", "view": DesktopView } | { "kind": "project", "view": ProjectView } | { "kind": "goal", "view": GoalView } | { "kind": "card", "view": CardView } | { "kind": "activity", "view": ActivityView } | { "kind": "ideas", "view": IdeasView } | { "kind": "builds", "view": BuildsView } | { "kind": "build-log", "view": BuildLogView } | { "kind": "trace", "view": TraceView } | { "kind": "planning", "view": PlanningView } | { "kind": "timeline", "view": TimelineView } | { "kind": "search", "view": SearchView } | { "kind": "audit", "view": AuditView } | { "kind": "behind", "view": BehindView } | { "kind": "asks", "view": AsksView } | { "kind": "triggers", "view": TriggersView };
 
 /**
  * Names a view. A replica is sent the desktop, every project, the open goals and the latest one, their

@@ -10,15 +10,18 @@ use clap::Args;
 use crossing_connectors::checklist::{
     self, Board, FLYWHEEL_FILES, FOLDER, Files, NAMES, RELAY_STEP, Reading,
 };
-use crossing_model::{CONFIG_FILE, Code, Config, Problem, Status, list};
-use crossing_protocol::ProjectCommand;
+use crossing_model::{CONFIG_FILE, Code, Problem, Status, list};
+use crossing_protocol::{CardView, ProjectCommand};
 use serde_json::json;
 
 use crate::args::Format;
 use crate::draw::{self, count};
-use crate::project::Project;
+use crate::project::{Project, all_goals};
 use crate::terminal::{self, Page, Tone, line};
 use crate::{cannot, input};
+
+/// With their evidence, which an export does not need.
+const CARDS_AT_ONCE: usize = 64;
 
 #[derive(Args)]
 pub struct Import {
@@ -108,11 +111,17 @@ pub async fn import(Import { mut path, all_reviews, format }: Import) -> Result<
 
 pub async fn export(Export { folder, format }: Export) -> Result<(), Problem> {
     let project = Project::here().await?;
-    let root = PathBuf::from(project.view().await?.entry.path);
+    let view = project.view().await?;
+    let root = PathBuf::from(&view.entry.path);
     let folder = folder.unwrap_or_else(|| root.join(FOLDER));
-    let goals = project.history().await?;
+    let goals = project.goals(all_goals(&view)).await?;
     let features = || goals.iter().flat_map(|view| &view.features);
-    let cards = project.cards(features().filter(|it| it.commit.is_some()).map(|it| &it.plan.id)).await?;
+    let delivered: Vec<_> = features().filter(|it| it.commit.is_some()).map(|it| &it.plan.id).collect();
+    let mut cards = Vec::new();
+    for some in delivered.chunks(CARDS_AT_ONCE) {
+        let whole = project.cards(some.iter().copied()).await?;
+        cards.extend(whole.into_iter().map(|card| CardView { evidence: None, ..card }));
+    }
     let mut sources = BTreeMap::<_, Files>::new();
     for view in &goals {
         for (name, blob) in view.checklist.iter().flat_map(|imported| &imported.files) {
@@ -124,7 +133,7 @@ pub async fn export(Export { folder, format }: Export) -> Result<(), Problem> {
     let present = FLYWHEEL_FILES.iter().filter(|name| folder.join(name).exists());
     let present = present.map(|&name| Ok((name.to_owned(), input::text(&folder.join(name))?)));
     let present = present.collect::<Result<Files, Problem>>().map_err(unwritten)?;
-    let (ideas, config) = (project.ideas().await?, Config::parse(&input::text(&root.join(CONFIG_FILE))?)?);
+    let (ideas, config) = (project.ideas().await?, input::config(&root.join(CONFIG_FILE))?);
     let board = Board { goals: &goals, cards: &cards, ideas: &ideas, sources: &sources, config: &config };
     let mut exported = checklist::export(&board, &present).map_err(unwritten)?;
 

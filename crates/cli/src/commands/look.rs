@@ -3,22 +3,19 @@
 use std::time::Duration;
 
 use crossing_model::{Code, FeatureId, FileChange, GoalId, Problem, PullState};
-use crossing_protocol::{
-    FeatureView, GoalSummary, GoalView, InboxItem, ProjectCommand, ProjectEntry, ProjectView,
-};
-use futures_util::{StreamExt, stream};
+use crossing_protocol::{GoalSummary, InboxItem, ProjectCommand, ProjectEntry, ProjectView};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 
 use crate::args::Format;
 use crate::draw::{board, card, next, trace};
-use crate::project::Project;
-use crate::terminal::{self, Page, line};
+use crate::project::{Project, all_goals};
+use crate::terminal::{self, JsonList, Page, line};
 
 pub async fn status(all: bool, format: Format) -> Result<(), Problem> {
     let project = Project::here().await?;
     let view = project.view().await?;
-    let goals = if all { project.history().await? } else { current_goals(&project, &view).await? };
-    print_status(&view, &goals, format)
+    print_status(&project, &view, if all { all_goals(&view) } else { current_goals(&view) }, format).await
 }
 
 /// Far longer than a look at the target branch takes.
@@ -47,41 +44,52 @@ pub async fn wait(timeout: Option<Duration>, format: Format) -> Result<(), Probl
             }
         }
     };
-    print_status(&view, &current_goals(&project, &view).await?, format)?;
+    print_status(&project, &view, current_goals(&view), format).await?;
     if is_busy(&view) { Err(timed_out) } else { Ok(()) }
 }
 
-async fn current_goals(project: &Project, view: &ProjectView) -> Result<Vec<GoalView>, Problem> {
-    project.goals(view.goals.iter().map(|goal| goal.id)).await
+fn current_goals(view: &ProjectView) -> Vec<GoalId> {
+    view.goals.iter().map(|goal| goal.id).collect()
 }
 
+/// All but the features.
 #[derive(Serialize)]
 struct Status<'a> {
     project: &'a ProjectEntry,
     branch: &'a str,
     busy: bool,
-    goals: Vec<&'a GoalSummary>,
-    features: Vec<&'a FeatureView>,
+    goals: Vec<GoalSummary>,
     inbox: &'a [InboxItem],
 }
 
-fn print_status(view: &ProjectView, goals: &[GoalView], format: Format) -> Result<(), Problem> {
+/// One goal at a time, so that a long history is never held whole.
+async fn print_status(
+    project: &Project,
+    view: &ProjectView,
+    goals: Vec<GoalId>,
+    format: Format,
+) -> Result<(), Problem> {
+    let mut each = std::pin::pin!(project.each_goal(goals));
     if format.json {
-        return terminal::print_json(&Status {
-            project: &view.entry,
-            branch: &view.branch,
-            busy: view.busy,
-            goals: goals.iter().map(|view| &view.goal).collect(),
-            features: goals.iter().flat_map(|view| &view.features).collect(),
-            inbox: &view.inbox,
-        });
+        let ProjectView { entry, branch, busy, inbox, .. } = view;
+        let mut status = Status { project: entry, branch, busy: *busy, goals: Vec::new(), inbox };
+        let mut features = JsonList::under("features");
+        while let Some(goal) = each.try_next().await? {
+            features.print(&goal.features)?;
+            status.goals.push(goal.goal);
+        }
+        return features.end_with(&status);
     }
     let mut page = Page::default();
-    board::board(&mut page, goals, crate::now());
+    while let Some(goal) = each.try_next().await? {
+        page.gap();
+        terminal::print(std::mem::take(&mut page))?;
+        board::board(&mut page, &goal, crate::now());
+    }
     next::inbox(&mut page, view);
     if view.inbox.is_empty() && view.goals.iter().all(|goal| !goal.stage.is_open()) {
         page.gap();
-        page.push(line().plain(if goals.is_empty() {
+        page.push(line().plain(if view.goals.is_empty() {
             "There is no goal yet."
         } else {
             "Nothing needs you."

@@ -6,23 +6,20 @@ use crossing_protocol::{ActivityView, FeatureView, GoalSummary, GoalView, Phase,
 use super::{dotted, duration, spending, status_mark, trace};
 use crate::terminal::{Line, Page, Tone, align, line};
 
-pub fn board(page: &mut Page, goals: &[GoalView], now: Timestamp) {
-    for view in goals {
-        page.gap();
-        page.push(header(&view.goal));
-        view.goal.origin.iter().for_each(|origin| super::triggers::origin(page, origin));
-        if let Some(reason) = reason(&view.goal) {
-            page.prose(line().to(2), Tone::Warn, reason);
+pub fn board(page: &mut Page, view: &GoalView, now: Timestamp) {
+    page.push(header(&view.goal));
+    view.goal.origin.iter().for_each(|origin| super::triggers::origin(page, origin));
+    if let Some(reason) = reason(&view.goal) {
+        page.prose(line().to(2), Tone::Warn, reason);
+    }
+    for (feature, lead) in view.features.iter().zip(leads(view, None)) {
+        let under = line().to(lead.width());
+        page.prose(lead, Tone::Plain, &feature.plan.title);
+        if let Some(running) = &feature.running {
+            page.push(under.clone().with(Tone::Accent, timed_phase(running, now)));
         }
-        for (feature, lead) in view.features.iter().zip(leads(view, None)) {
-            let under = line().to(lead.width());
-            page.prose(lead, Tone::Plain, &feature.plan.title);
-            if let Some(running) = &feature.running {
-                page.push(under.clone().with(Tone::Accent, timed_phase(running, now)));
-            }
-            if let Some(reason) = &feature.reason {
-                page.prose(under, Tone::Faint, reason);
-            }
+        if let Some(reason) = &feature.reason {
+            page.prose(under, Tone::Faint, reason);
         }
     }
 }

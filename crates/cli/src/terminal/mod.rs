@@ -1,7 +1,8 @@
 //! The one way to the terminal.
 //!
-//! Invariant: all text passes through `Line`, `Page` or `print_json`, which make control characters harmless.
+//! Invariant: all text passes through `Line`, `Page`, `JsonList` or `print_json`, which make control characters harmless.
 
+mod list;
 mod live;
 mod prompt;
 mod text;
@@ -10,6 +11,7 @@ use std::io::{ErrorKind, IsTerminal, Write};
 
 use console::Term;
 use crossing_model::{Code, Problem};
+pub use list::JsonList;
 pub use live::Live;
 pub use prompt::{answer, ask, can_ask, confirm, hidden_answer};
 pub use text::{Line, Page, Tone, align, line};
@@ -38,8 +40,11 @@ pub fn print(page: impl Into<Page>) -> Result<(), Problem> {
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<(), Problem> {
-    let json = serde_json::to_string_pretty(value).expect("views have only string keys");
-    write_out((text::harmless_json(&json) + "\n").as_bytes())
+    write_out((json(value) + "\n").as_bytes())
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    text::harmless_json(&serde_json::to_string_pretty(value).expect("views have only string keys"))
 }
 
 /// A reader that has seen enough, as `head` does, is no failure.

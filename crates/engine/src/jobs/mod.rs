@@ -19,11 +19,12 @@ mod testflight;
 mod trigger;
 mod work;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossing_evidence::Examiner;
-use crossing_git::workspace::Workspaces;
+use crossing_git::workspace::{Spares, Workspaces};
 use crossing_git::{Mirror, Repository};
 use crossing_model::{
     CommitId, Event, Feature, FeatureId, JobId, JobKind, JobResult, Problem, Project, Reporter, Usage,
@@ -45,8 +46,8 @@ pub struct Tools {
     blobs: Blobs,
     home: Home,
     sandbox: Sandbox,
-    /// The last head that passed the checks when a feature on it did not.
-    green: Mutex<CommitId>,
+    /// What attempts have made for their evidence.
+    spares: std::sync::Mutex<BTreeMap<FeatureId, Spares>>,
     /// The project's instructions to agents, with the commit that they were read from.
     instructions: Mutex<(CommitId, Option<String>)>,
 }
@@ -54,7 +55,27 @@ pub struct Tools {
 impl Tools {
     /// Returns when the last job's workspace is removed.
     pub async fn tidy(&self) {
+        self.spares().clear();
         self.workspaces.emptied().await;
+    }
+
+    /// Removes the spares whose evidence has not started with the end of their attempt.
+    pub fn drop_idle_spares(&self, project: &Project) {
+        self.spares().retain(|feature, _| project.job_of(feature).is_some());
+    }
+
+    fn spares(&self) -> std::sync::MutexGuard<'_, BTreeMap<FeatureId, Spares>> {
+        self.spares.lock().expect("no panic holds the spares")
+    }
+
+    pub async fn forget(&self, dropped: &[FeatureId]) {
+        if let Err(error) = self.mirror.forget_features(dropped).await {
+            tracing::warn!(%error, "the refs of dropped features stay");
+        }
+    }
+
+    pub fn follow(&self, path: &str) {
+        self.mirror.follow(Repository::at(path));
     }
 
     /// A reporter that passes none of the project's secrets on to `trace`.
@@ -65,19 +86,19 @@ impl Tools {
     pub fn new(shared: &Shared, project: &Project) -> Self {
         let (folder, blobs) = (|part| shared.home.of_project(&project.id, part), shared.home.blobs());
         let mirror = Mirror::new(folder("mirror.git"), Repository::at(&project.path));
-        mirror.sweep();
+        mirror.sweep(!project.jobs.is_empty());
         let (scratch, cache) = (folder("workspaces"), folder("cache"));
         let workspaces =
             Workspaces::new(mirror.clone(), shared.sandbox.clone(), scratch, cache, Arc::new(blobs.clone()));
         Self {
-            examiner: Examiner::new(workspaces.clone()),
+            examiner: Examiner::new(workspaces.clone(), folder("passed.json")),
             mirror,
             workspaces,
             blobs,
             home: shared.home.clone(),
             sandbox: shared.sandbox.clone(),
             instructions: Mutex::default(),
-            green: Mutex::default(),
+            spares: Default::default(),
         }
     }
 }
@@ -86,12 +107,14 @@ pub struct Context {
     pub tools: Arc<Tools>,
     pub project: Arc<Project>,
     pub job: JobId,
-    /// For a planner: the id of every feature that the project has had.
+    /// For a planner: the ids of the project's latest features.
     pub taken_ids: Vec<FeatureId>,
     pub reporter: Reporter,
     pub killed: CancellationToken,
     /// Set once there is paid work in a workspace. The job then ends itself when killed, and keeps that work.
     pub has_work: AtomicBool,
+    /// Set once a disk has been seen full.
+    pub was_full: std::sync::OnceLock<Problem>,
     /// What its agent has spent so far.
     pub usage: watch::Sender<Usage>,
     pub tell: Arc<dyn Fn(Vec<Event>) + Send + Sync>,
@@ -115,20 +138,11 @@ impl Context {
             Err(problem) if needs_room => Err(problem),
             _ => tokio::select! {
                 ending = self.perform(&job) => ending,
+                never = self.watch_disks(), if needs_room => never,
                 () = self.killed_with_nothing_to_keep() => Ok(JobResult::CutShort),
             },
         };
-        let went_wrong = match &ending {
-            Ok(JobResult::MergeChecked { culprits, .. } | JobResult::CandidateChecked { culprits, .. }) => {
-                !culprits.is_empty()
-            }
-            Ok(JobResult::Failed { .. } | JobResult::BuildFailed { .. } | JobResult::TargetRed { .. })
-            | Err(_) => needs_room,
-            Ok(_) => false,
-        };
-        // A disk that has filled up meanwhile makes anything fail, through no fault of the work.
-        let ending = if went_wrong { self.check_not_full().and(ending) } else { ending };
-        ending.unwrap_or_else(|problem| JobResult::Trouble { problem })
+        self.excuse(ending).unwrap_or_else(|problem| JobResult::Trouble { problem })
     }
 
     async fn killed_with_nothing_to_keep(&self) {
@@ -151,7 +165,7 @@ impl Context {
             JobKind::Evidence { feature } => self.gather_evidence(self.feature(feature)).await,
             JobKind::Review { feature, layer } => self.review(self.feature(feature), *layer).await,
             JobKind::Combine { stack } => self.combine(stack).await,
-            JobKind::Merge { stack } => self.merge(stack).await,
+            JobKind::Merge { stack } => tokio::join!(self.merge(stack), self.tools.mirror.pack_loose()).0,
             JobKind::Land { landing } if self.project.lands_by_pull_request() => self.push(landing).await,
             JobKind::Land { landing } => self.land(landing).await,
             JobKind::Candidate { stack } => self.check_candidate(stack).await,
@@ -162,6 +176,14 @@ impl Context {
             JobKind::Take { feature, stack } => self.hand_over(self.feature(feature), stack).await,
             JobKind::Ask { number } => self.ask(*number).await,
         }
+    }
+
+    /// If it is not, it is made again, and the job has nothing to go on.
+    async fn is_whole(&self, evidence: Vec<crossing_model::Digest>) -> Result<bool, Problem> {
+        let lost = crate::damage::damaged(self.tools.blobs.clone(), evidence).await?;
+        let is_whole = lost.is_empty();
+        (self.tell)(lost.into_iter().map(|evidence| Event::Damaged { evidence }).collect());
+        Ok(is_whole)
     }
 
     fn feature(&self, id: &FeatureId) -> &Feature {

@@ -28,9 +28,7 @@ pub fn gather(shared: &Shared) -> (Vec<News>, usize) {
         goals.sort_by_key(|goal| Reverse(goal.finished_at));
         news.extend(goals.into_iter().filter_map(|goal| of_goal(project, goal)));
         news.extend(project.inbox.iter().filter_map(|item| of_project(project, item)));
-        let things =
-            |item: &InboxItem| if let InboxItem::Verify { features, .. } = item { features.len() } else { 1 };
-        count += project.inbox.iter().map(things).sum::<usize>();
+        count += project.inbox.iter().map(InboxItem::count).sum::<usize>();
     }
     (news, count)
 }

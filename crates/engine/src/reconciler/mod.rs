@@ -1,7 +1,10 @@
 //! The one writer. A command, a finished job or a deadline wakes it, and otherwise it sleeps.
 
+mod past;
+mod projects;
 mod request;
 mod round;
+mod stop;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +13,7 @@ use std::sync::{Arc, mpsc};
 use crossing_model::{
     Config, Device, DeviceId, Event, JobId, JobKind, Problem, Project, ProjectId, Timestamp,
 };
-use crossing_protocol::{Reply, Request};
+use crossing_protocol::{Command, Reply, Request};
 use crossing_store::Store;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -19,6 +22,7 @@ use tracing::error;
 use crate::engine::Shared;
 use crate::jobs::Tools;
 use crate::notifier::{Notifier, Tried};
+use crate::room::Reserve;
 use crate::{now, views};
 
 /// How long to wait before trying again to store what a job found.
@@ -60,6 +64,7 @@ pub enum Findings {
 pub struct Reconciler {
     shared: Arc<Shared>,
     store: Store,
+    reserve: Reserve,
     runtime: tokio::runtime::Handle,
     sender: mpsc::Sender<Message>,
     projects: BTreeMap<ProjectId, Running>,
@@ -74,10 +79,14 @@ struct Running {
     wake_at: Option<Timestamp>,
     /// Events that have come in and are not stored yet.
     inbox: Vec<Event>,
+    /// The same for Stops.
+    stops: Vec<(DeviceId, Request)>,
+    /// The last job that began before the repository was moved.
+    moved_after: JobId,
 }
 
 impl Reconciler {
-    pub fn start(shared: Arc<Shared>, store: Store) -> Result<mpsc::Sender<Message>, Problem> {
+    pub fn start(shared: Arc<Shared>, store: Store, reserve: Reserve) -> Result<mpsc::Sender<Message>, Problem> {
         let (sender, receiver) = mpsc::channel();
         let projects = store.projects()?;
         let runtime = tokio::runtime::Handle::current();
@@ -85,6 +94,7 @@ impl Reconciler {
             notifier: Notifier::open(Arc::clone(&shared), &store)?,
             shared,
             store,
+            reserve,
             runtime,
             sender: sender.clone(),
             projects: BTreeMap::new(),
@@ -94,7 +104,7 @@ impl Reconciler {
             let id = project.id.clone();
             this.adopt(project);
             this.receive(&id, Event::Restarted);
-            this.void_revoked_verdicts();
+            this.void_revoked_verdicts(&id);
             this.wake(&id);
         }
         this.notify();
@@ -106,6 +116,7 @@ impl Reconciler {
 
     fn run(mut self, messages: &mpsc::Receiver<Message>) {
         let _ended = self.shared.ended.clone().drop_guard();
+        let mut last_time = now();
         while !self.closing
             || self.notifier.is_sending()
             || self.projects.values().any(|project| !project.jobs.is_empty())
@@ -115,11 +126,13 @@ impl Reconciler {
                 Some(at) => messages.recv_timeout(crossing_clock::nap(at)).ok(),
                 None => messages.recv().ok(),
             };
+            self.reserve.tend();
             // Whatever has piled up is taken in one round, so a busy project does not pay for a round each.
             first.into_iter().chain(messages.try_iter().take(256)).for_each(|message| self.handle(message));
             let time = now();
-            let due =
-                self.projects.iter().filter(|(_, project)| project.wake_at.is_some_and(|at| at <= time));
+            let was_set_back = time < std::mem::replace(&mut last_time, time);
+            let is_due = |at| at <= time || was_set_back;
+            let due = self.projects.iter().filter(|(_, project)| project.wake_at.is_some_and(is_due));
             for project in due.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
                 self.wake(&project);
             }
@@ -134,11 +147,15 @@ impl Reconciler {
         // A caller that has gone away learns the answer when it sends its request again.
         match message {
             Message::Request { caller, request, findings, reply } => {
+                if let Command::Project { project, .. } = &request.command {
+                    self.store_stops(project);
+                }
                 let _ = reply.send(self.request(&caller, request, findings));
             }
             Message::Pair { device, reply } => {
                 let _ = reply.send(self.pair(device));
             }
+            Message::Events { project, .. } if !self.projects.contains_key(&project) => {}
             Message::Events { project, events } => {
                 events.into_iter().for_each(|event| self.receive(&project, event))
             }
@@ -160,7 +177,7 @@ impl Reconciler {
         let tools = self.tools(&project);
         self.projects.insert(
             project.id.clone(),
-            Running { tools, jobs: BTreeMap::new(), wake_at: None, inbox: Vec::new() },
+            Running { tools, jobs: BTreeMap::new(), wake_at: None, inbox: Vec::new(), stops: Vec::new(), moved_after: JobId::default() },
         );
         self.show(project);
     }
@@ -175,7 +192,7 @@ impl Reconciler {
     }
 
     fn running(&mut self, project: &ProjectId) -> &mut Running {
-        self.projects.get_mut(project).expect("projects are never removed")
+        self.projects.get_mut(project).expect("a project is only forgotten as a whole")
     }
 
     fn receive(&mut self, project: &ProjectId, event: Event) {
@@ -188,7 +205,10 @@ impl Reconciler {
     }
 
     fn wake(&mut self, id: &ProjectId) {
-        let project = self.shared.project(id).expect("projects are never removed");
+        if !self.store_stops(id) {
+            return;
+        }
+        let project = self.shared.project(id).expect("a project is only forgotten as a whole");
         if let Err(problem) = self.round(Project::clone(&project), None) {
             error!(project = %id, %problem, "a round could not be stored");
             self.running(id).wake_at = Some(now().plus_millis(STORE_RETRY_MILLIS));
@@ -208,14 +228,12 @@ impl Reconciler {
     }
 
     /// Also at start-up, in case the daemon was killed between a revocation and this.
-    fn void_revoked_verdicts(&mut self) {
+    fn void_revoked_verdicts(&mut self, id: &ProjectId) {
+        let project = self.shared.project(id).expect("a project is only forgotten as a whole");
         let revoked: Vec<_> =
             self.shared.devices().iter().filter(|it| it.revoked).map(|it| it.id.clone()).collect();
-        for id in self.projects.keys().cloned().collect::<Vec<_>>() {
-            let project = self.shared.project(&id).expect("projects are never removed");
-            for device in revoked.iter().filter(|device| project.verified_by(device).next().is_some()) {
-                self.receive(&id, Event::Revoked { device: device.clone() });
-            }
+        for device in revoked.into_iter().filter(|device| project.verified_by(device).next().is_some()) {
+            self.receive(id, Event::Revoked { device });
         }
     }
 
@@ -223,7 +241,7 @@ impl Reconciler {
         self.closing = true;
         self.notifier.close();
         for (id, running) in &self.projects {
-            let project = self.shared.project(id).expect("projects are never removed");
+            let project = self.shared.project(id).expect("a project is only forgotten as a whole");
             let killed = project.jobs.iter().filter(|job| !matches!(job.kind, JobKind::Land { .. }));
             killed.filter_map(|job| running.jobs.get(&job.id)).for_each(CancellationToken::cancel);
         }

@@ -1,25 +1,24 @@
 //! Takes a device's request: once, however often it is sent.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use crossing_model::{
-    Code, Config, Device, DeviceId, Facts, FeatureId, Problem, Project, ProjectCommand, ProjectId, Status,
+    Code, Device, DeviceId, Facts, FeatureId, Problem, Project, ProjectCommand, ProjectId, Status,
     apply,
 };
 use crossing_protocol::{Command, Reply, Request};
 use crossing_store::{Change, Durability};
 
-use super::{Findings, Reconciler};
-use crate::{now, random_id, views};
+use super::{Findings, Reconciler, past};
+use crate::{now, views};
 
 type Answer = Result<Reply, Problem>;
 
 /// A request with its answer, to be stored with the change that it makes.
 pub(super) struct Accepted<'a> {
     caller: &'a DeviceId,
-    request: &'a Request,
-    reply: Reply,
+    pub request: &'a Request,
+    pub reply: Reply,
 }
 
 impl Accepted<'_> {
@@ -59,7 +58,7 @@ impl Reconciler {
             None => {
                 let answer = findings.and_then(|findings| self.carry_out(&device, &request, findings));
                 // A refusal stands too, or a late copy of the request could succeed behind the owner's back.
-                if answer.as_ref().is_err_and(|problem| !matches!(problem.code, Code::Busy | Code::Internal))
+                if answer.as_ref().is_err_and(|problem| !matches!(problem.code, Code::Busy | Code::DiskFull | Code::Internal))
                 {
                     self.write(|change| change.answer(caller, &request.key, &answer))?;
                 }
@@ -112,15 +111,27 @@ impl Reconciler {
                 }
                 let (next, goals) = apply(&state, caller, command.clone(), &facts)?;
                 accepted.reply = Reply { project: Some(project.clone()), goals, ..Reply::default() };
-                self.round(next, Some(&accepted))?;
+                let is_stop = matches!(command, ProjectCommand::Stop { .. } | ProjectCommand::StopBuilds);
+                let stopped = is_stop.then(|| next.clone());
+                // A look may be asked for any number of times, so neither it nor its answer is worth keeping.
+                let kept = (!matches!(command, ProjectCommand::Refresh)).then_some(&accepted);
+                self.round(next, kept).map_err(|cause| match stopped {
+                    Some(stopped) => self.stop_unstored(stopped, (caller.id.clone(), request.clone()), cause),
+                    None => cause,
+                })?;
             }
-            (Command::AddProject { .. }, Findings::Repository { root, branch, moved }) => {
+            (Command::AddProject { .. } | Command::MoveProject { .. }, findings) => {
+                let Findings::Repository { root, branch, moved } = findings else {
+                    unreachable!("a project is added with its repository")
+                };
                 self.add_project(&root, branch, moved, &mut accepted)?;
             }
-            (Command::AddProject { .. }, _) => unreachable!("a project is added with its repository"),
+            (Command::ForgetProject { project }, _) => self.forget_project(project, &accepted)?,
             (Command::RevokeDevice { device }, _) => {
                 self.put_device(Device { revoked: true, ..self.known_device(device)? }, Some(&accepted))?;
-                self.void_revoked_verdicts();
+                for project in self.projects.keys().cloned().collect::<Vec<_>>() {
+                    self.void_revoked_verdicts(&project);
+                }
             }
             (Command::AllowVerdicts { device, allowed }, _) => {
                 if *allowed {
@@ -153,11 +164,20 @@ impl Reconciler {
         project: &ProjectId,
         command: &ProjectCommand,
     ) -> Result<BTreeMap<FeatureId, Status>, Problem> {
+        let mut existing = BTreeMap::new();
         let named = match command {
-            ProjectCommand::StartPlan { .. }
-            | ProjectCommand::Go { .. }
-            | ProjectCommand::EditPlan { .. } => return Ok(self.store.feature_statuses(project)?),
-            ProjectCommand::Revert { .. }
+            ProjectCommand::StartPlan { plan, .. } => {
+                return Ok(past::around_text(&self.store, project, plan)?);
+            }
+            ProjectCommand::Go { first, .. } => {
+                for plan in self.shared.project(project)?.goals.values().filter_map(|goal| goal.proposal()) {
+                    existing.extend(past::around(&self.store, project, plan)?);
+                }
+                first.iter().collect()
+            }
+            // These coin an id.
+            ProjectCommand::EditPlan { .. }
+            | ProjectCommand::Revert { .. }
             | ProjectCommand::StartLoop { .. }
             | ProjectCommand::Turn { .. } => return Ok(self.store.feature_statuses(project)?),
             ProjectCommand::Verdicts { verdicts } => {
@@ -172,69 +192,12 @@ impl Reconciler {
             }
             _ => Vec::new(),
         };
-        let mut existing = BTreeMap::new();
         for feature in named {
             existing.extend(
                 self.store.find_feature(project, feature)?.map(|(_, status)| (feature.clone(), status)),
             );
         }
         Ok(existing)
-    }
-
-    fn add_project(
-        &mut self,
-        root: &Path,
-        branch: Option<String>,
-        moved: Option<ProjectId>,
-        accepted: &mut Accepted,
-    ) -> Result<(), Problem> {
-        let path = root.to_str().ok_or_else(|| {
-            Problem::new(Code::Invalid, format!("The path {} is not valid UTF-8.", root.display()))
-                .hint("Rename the folder.")
-        })?;
-        let mut known = self.projects.keys().filter_map(|id| self.shared.project(id).ok());
-        if let Some(known) = known.find(|project| project.path == path) {
-            accepted.reply.project = Some(known.id.clone());
-            return self.write(|change| accepted.store(change));
-        }
-        let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
-        if let Some(moved) = moved {
-            accepted.reply.project = Some(moved.clone());
-            let project = Project::clone(&*self.shared.project(&moved)?);
-            return self.follow_move(Project { name, path: path.to_owned(), ..project }, accepted);
-        }
-        let project = Project {
-            id: ProjectId::new(random_id()),
-            name,
-            path: path.to_owned(),
-            branch: branch.unwrap_or_else(|| "main".to_owned()),
-            config: Config::default().into(),
-            ..Project::default()
-        };
-        accepted.reply.project = Some(project.id.clone());
-        self.write(|change| {
-            change.project(&Project::default(), &project).and_then(|()| accepted.store(change))
-        })?;
-        self.adopt(project);
-        views::publish_desktop(&self.shared);
-        Ok(())
-    }
-
-    fn follow_move(&mut self, project: Project, accepted: &Accepted) -> Result<(), Problem> {
-        // New tools clear away the workspaces of the old.
-        if !self.running(&project.id).jobs.is_empty() {
-            return Err(Problem::new(
-                Code::Busy,
-                format!("{} still has jobs at its old place.", project.name),
-            )
-            .hint("Try again when they have ended, or after `crossing shutdown`."));
-        }
-        let before = self.shared.project(&project.id)?;
-        self.write(|change| change.project(&before, &project).and_then(|()| accepted.store(change)))?;
-        self.running(&project.id).tools = self.tools(&project);
-        self.show(project);
-        views::publish_desktop(&self.shared);
-        Ok(())
     }
 
     pub(super) fn pair(&mut self, device: Device) -> Result<Device, Problem> {
@@ -269,7 +232,7 @@ impl Reconciler {
         Ok(())
     }
 
-    fn write(
+    pub(super) fn write(
         &mut self,
         write: impl FnOnce(&Change) -> Result<(), crossing_store::Error>,
     ) -> Result<(), Problem> {

@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use crossing_model::{
-    Action, Code, Event, Job, JobKind, JobResult, Problem, Project, TestFlightOutcome, TestFlightTask,
-    Timestamp, UploadNews, Usage, decide, record,
+    Action, Code, Event, Job, JobKind, JobResult, Problem, Project, Status, TestFlightOutcome,
+    TestFlightTask, Timestamp, UploadNews, Usage, decide, record,
 };
 use crossing_store::Durability;
 use tokio_util::sync::CancellationToken;
 
 use super::request::Accepted;
-use super::{Message, Reconciler};
+use super::{Message, Reconciler, past};
 use crate::jobs::Context;
 use crate::{now, trace};
 
 /// `decide` settles in a handful of passes. One that does not is a bug, and must not hang the daemon.
 const MAX_PASSES: usize = 1000;
+/// How many ids a planner is told not to use.
+const TAKEN_IDS: u32 = 300;
 
 impl Reconciler {
     pub(super) fn round(&mut self, mut project: Project, request: Option<&Accepted>) -> Result<(), Problem> {
@@ -23,9 +25,21 @@ impl Reconciler {
         let before = self.shared.project(&id)?;
         let mut events = self.running(&id).inbox.clone();
         for event in &mut events {
+            // It may only have missed the repository at its old place.
+            if let Event::Ended { job, result: result @ JobResult::Trouble { .. } } = event
+                && *job <= self.running(&id).moved_after
+            {
+                *result = JobResult::CutShort;
+            }
             // Looked up here, where nothing can add a feature before the plan is judged.
-            if let Event::Ended { result: JobResult::Planned { existing, .. }, .. } = event {
-                *existing = self.store.feature_statuses(&id)?;
+            if let Event::Ended { result: JobResult::Planned { plan: Ok(text), existing }, job } = event {
+                // What a planner adds to a checklist's items is no plan by itself.
+                let fills = project.goals.values().any(|goal| goal.is_filled_by(*job));
+                *existing = if fills {
+                    self.store.feature_statuses(&id)
+                } else {
+                    past::around_text(&self.store, &id, text)
+                }?;
                 existing
                     .extend(project.features.values().map(|feature| (feature.id().clone(), feature.status)));
             }
@@ -46,8 +60,12 @@ impl Reconciler {
         }
         change.commit()?;
 
+        self.clear_away(&before, &project);
         project.forget_history();
         let project = self.show(project);
+        let (tools, entered) = (Arc::clone(&self.running(&id).tools), self.runtime.enter());
+        tools.drop_idle_spares(&project);
+        drop(entered);
         let running = self.running(&id);
         running.inbox.clear();
         running.wake_at = None;
@@ -67,14 +85,27 @@ impl Reconciler {
         Ok(())
     }
 
+    /// Removes what a stored change has left with no use. What a kill leaves of it harms nothing.
+    fn clear_away(&mut self, before: &Project, after: &Project) {
+        trace::forget_unread(&self.shared.home, before, after);
+        let dropped =
+            after.features.values().filter(|it| it.status == Status::Dropped && !it.attempts.is_empty());
+        let dropped: Vec<_> =
+            dropped.map(|it| it.id()).filter(|id| before.unfinished(id).is_some()).cloned().collect();
+        if !dropped.is_empty() {
+            let tools = Arc::clone(&self.running(&after.id).tools);
+            self.runtime.spawn(async move { tools.forget(&dropped).await });
+        }
+    }
+
     fn spawn(&mut self, project: &Arc<Project>, job: &Job) {
         let (sender, id) = (self.sender.clone(), project.id.clone());
         // The reconciler outlives its jobs, so it is there to receive this.
         let tell = Arc::new(move |events| drop(sender.send(Message::Events { project: id.clone(), events })));
         // Only advice for the prompt: the plan is checked against the store when it comes back.
-        let taken =
-            matches!(job.kind, JobKind::Plan { .. }).then(|| self.store.feature_statuses(&project.id));
-        let taken_ids = taken.and_then(Result::ok).unwrap_or_default().into_keys().collect();
+        let taken = matches!(job.kind, JobKind::Plan { .. })
+            .then(|| self.store.latest_features(&project.id, TAKEN_IDS));
+        let taken_ids = taken.and_then(Result::ok).unwrap_or_default();
         let (usage, spent) = tokio::sync::watch::channel(Usage::default());
         let tools = Arc::clone(&self.running(&project.id).tools);
         let trace = trace::reporter(&self.shared.home, Arc::clone(&self.shared.hub), &project.id, job.id);
@@ -82,6 +113,7 @@ impl Reconciler {
         let context = Context {
             killed: killed.clone(),
             has_work: false.into(),
+            was_full: Default::default(),
             usage,
             taken_ids,
             reporter: tools.guard(trace),
@@ -108,7 +140,7 @@ impl Reconciler {
 }
 
 /// Returns the actions that are not records.
-fn settle(project: &mut Project, events: &mut Vec<Event>, now: Timestamp) -> Result<Vec<Action>, Problem> {
+pub(super) fn settle(project: &mut Project, events: &mut Vec<Event>, now: Timestamp) -> Result<Vec<Action>, Problem> {
     for _ in 0..MAX_PASSES {
         let (mut settled, mut rest) = (true, Vec::new());
         for action in decide(project, now) {
@@ -130,7 +162,7 @@ fn settle(project: &mut Project, events: &mut Vec<Event>, now: Timestamp) -> Res
     ))
 }
 
-/// Meter readings, and the polls of TestFlight and of a merge that waits, would drown the log.
+/// Meter readings, looks, and the polls of TestFlight and of a merge that waits, would drown the log.
 fn is_routine(event: &Event, merge_waits: bool) -> bool {
     match event {
         Event::Tick | Event::Spent { .. } => true,
@@ -146,8 +178,10 @@ fn is_routine(event: &Event, merge_waits: bool) -> bool {
             result: JobResult::Trigger { outcome: crossing_model::TriggerOutcome::Watched { commits, .. } },
             ..
         } => commits.is_empty(),
-        Event::Started { job: JobKind::Look { .. } | JobKind::Land { .. } }
-        | Event::Ended { result: JobResult::Looked { .. } | JobResult::Held { .. }, .. } => merge_waits,
+        Event::Started { job: JobKind::Look { .. } }
+        | Event::Ended { result: JobResult::Looked { .. }, .. } => true,
+        Event::Started { job: JobKind::Land { .. } }
+        | Event::Ended { result: JobResult::Held { .. }, .. } => merge_waits,
         _ => false,
     }
 }

@@ -1,5 +1,7 @@
 //! Builds: their list, their place on a card and in the inbox, and their logs.
 
+use std::collections::BTreeSet;
+
 use crossing_model::{Build, BuildState, BuiltFeature, Feature};
 use crossing_protocol::{
     BuildActions, BuildLogView, BuildStatus, BuildSummary, BuildView, BuildsView, BuiltFeatureView,
@@ -62,10 +64,13 @@ impl Board<'_> {
 
     /// The builds that hold every feature of a batch as it stands. One that failed has an item of its own.
     pub(super) fn batch_builds(&self, tiles: &[Tile]) -> Vec<BuildSummary> {
-        let holds = |build: &Build, tile: &Tile| build.commit_of(&tile.feature) == Some(&tile.commit);
+        let wanted: BTreeSet<_> = tiles.iter().map(|tile| (&tile.feature, &tile.commit)).collect();
+        let holds_all = |build: &Build| {
+            build.features.iter().filter(|it| wanted.contains(&(&it.id, &it.commit))).count() == tiles.len()
+        };
         let rank = |build: &Build| {
             let ready = build.state == BuildState::Ready;
-            ((ready || build.is_under_way()) && tiles.iter().all(|tile| holds(build, tile))).then_some(ready)
+            ((ready || build.is_under_way()) && holds_all(build)).then_some(ready)
         };
         self.project.best_builds(rank).into_iter().map(summary).collect()
     }

@@ -58,7 +58,7 @@ impl<'a> Board<'a> {
                 (failed.or_else(|| feature.fix.clone().map(|fix| Why::Fix { fix })))
                     .or(waits.then_some(Why::StartsAfter { features }))
             }
-            Status::Verified if self.batch.contains(feature.id()) => {
+            Status::Verified if self.in_batch.contains(feature.id()) => {
                 self.project.held.as_ref().map(|held| Why::Held { hold: held.hold.clone() })
             }
             Status::Verified => {
@@ -71,9 +71,7 @@ impl<'a> Board<'a> {
 
     fn running(&self, feature: &Feature) -> Option<Running> {
         let project = self.project;
-        // The polls of a merge that waits are not work.
-        let merging =
-            || project.jobs.iter().find(|job| project.held.is_none() && job.kind.merges(feature.id()));
+        let merging = || self.merging.get(feature.id()).copied();
         let job = project.job_of(feature.id()).or_else(merging).filter(|_| !feature.status.is_final())?;
         let phase = match job.kind {
             JobKind::Attempt { .. } => Phase::Working,

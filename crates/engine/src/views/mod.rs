@@ -12,10 +12,11 @@ mod testflight;
 mod triggers;
 mod until;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crossing_model::{Code, FeatureId, GoalId, Problem, Project, Stacking};
-use crossing_protocol::{DesktopView, HistoryView, IdeasView, ProjectEntry, ProjectView, View, ViewKey};
+use crossing_model::{Code, FeatureId, GoalId, Job, Problem, Project, Stacking};
+use crossing_protocol::{DesktopView, IdeasView, ProjectEntry, ProjectView, View, ViewKey};
 use crossing_store::Store;
 
 use crate::engine::Shared;
@@ -25,13 +26,19 @@ struct Board<'a> {
     project: &'a Project,
     stacking: Stacking<'a>,
     batch: Vec<FeatureId>,
+    in_batch: BTreeSet<FeatureId>,
+    /// The job that merges each feature. The polls of a merge that waits are not work.
+    merging: BTreeMap<&'a FeatureId, &'a Job>,
 }
 
 impl<'a> Board<'a> {
     fn of(project: &'a Project) -> Self {
         let stacking = Stacking::of(project);
-        let batch = stacking.batch().into_iter().map(|pin| pin.feature).collect();
-        Self { project, stacking, batch }
+        let batch: Vec<_> = stacking.batch().into_iter().map(|pin| pin.feature).collect();
+        let working = project.jobs.iter().filter(|_| project.held.is_none());
+        let merging =
+            working.flat_map(|job| job.kind.merged().into_iter().map(move |id| (id, job))).collect();
+        Self { project, stacking, in_batch: batch.iter().cloned().collect(), batch, merging }
     }
 }
 
@@ -39,8 +46,9 @@ fn entry(project: &Project) -> ProjectEntry {
     ProjectEntry { id: project.id.clone(), name: project.name.clone(), path: project.path.clone() }
 }
 
-fn ideas(project: &Project) -> IdeasView {
-    IdeasView { ideas: project.ideas.values().cloned().collect() }
+/// The model copies what it changes, so what is unchanged is the very same.
+fn same<'a, T: 'a>(old: impl Iterator<Item = &'a Arc<T>>, new: impl Iterator<Item = &'a Arc<T>>) -> bool {
+    old.map(Arc::as_ptr).eq(new.map(Arc::as_ptr))
 }
 
 pub fn publish_desktop(shared: &Shared) {
@@ -61,6 +69,9 @@ pub fn publish_desktop(shared: &Shared) {
 pub fn publish_project(shared: &Shared, before: Option<&Project>, project: &Project) {
     let (board, id) = (Board::of(project), &project.id);
     let (mut put, mut goals) = (Vec::new(), Vec::new());
+    let same_builds = before.is_some_and(|it| {
+        same(it.builds.values(), project.builds.values()) && Arc::ptr_eq(&it.config, &project.config)
+    });
     for goal in project.goals.values() {
         let view = board.goal(goal);
         for feature in view.features.iter().filter(|feature| feature.commit.is_some()) {
@@ -71,7 +82,10 @@ pub fn publish_project(shared: &Shared, before: Option<&Project>, project: &Proj
             let old = before.and_then(|before| before.features.get(&feature.plan.id));
             let unchanged = old.is_some_and(|old| Arc::ptr_eq(old, &project.features[&feature.plan.id]));
             let builds = || board.card_builds(&project.features[&feature.plan.id]);
-            if !unchanged || shown.is_none_or(|card| card.feature != *feature || card.builds != builds()) {
+            if !unchanged
+                || shown
+                    .is_none_or(|card| card.feature != *feature || !same_builds && card.builds != builds())
+            {
                 put.push((key, View::Card(Box::new(board.card(shared, feature.clone(), shown)))));
             }
         }
@@ -88,10 +102,17 @@ pub fn publish_project(shared: &Shared, before: Option<&Project>, project: &Proj
         goals,
     };
     put.push((ViewKey::Builds(id.clone()), View::Builds(board.builds())));
-    put.push((ViewKey::Ideas(id.clone()), View::Ideas(ideas(project))));
+    if !before.is_some_and(|it| same(it.ideas.values(), project.ideas.values())) {
+        let ideas = project.ideas.values().cloned().collect();
+        put.push((ViewKey::Ideas(id.clone()), View::Ideas(IdeasView { ideas })));
+    }
     put.push((ViewKey::Triggers(id.clone()), View::Triggers(triggers::triggers(project))));
     put.push((ViewKey::Project(id.clone()), View::Project(view)));
-    put.push((ViewKey::Asks(id.clone()), View::Asks(asks::asks(project))));
+    if !before.is_some_and(|it| {
+        same(it.asks.iter(), project.asks.iter()) && asks::running(it) == asks::running(project)
+    }) {
+        put.push((ViewKey::Asks(id.clone()), View::Asks(asks::asks(project))));
+    }
     shared.hub.publish(put.into_iter().map(|(key, view)| (key, Arc::new(view))).collect(), |key| match key {
         _ if key.project() != Some(id) => true,
         ViewKey::Goal(_, goal) => project.goals.contains_key(goal),
@@ -100,8 +121,8 @@ pub fn publish_project(shared: &Shared, before: Option<&Project>, project: &Proj
         ViewKey::Builds(_) | ViewKey::BuildLog(..) => true,
         ViewKey::Desktop | ViewKey::Project(_) | ViewKey::Ideas(_) => true,
         ViewKey::Asks(_) | ViewKey::Triggers(_) => true,
-        ViewKey::Trace(..) | ViewKey::History(_) | ViewKey::Audit(_) => true,
-        ViewKey::Planning(..) | ViewKey::Search(..) | ViewKey::Behind(_) => true,
+        ViewKey::Trace(..) | ViewKey::Audit(_) => true,
+        ViewKey::Planning(..) | ViewKey::Timeline(..) | ViewKey::Search(..) | ViewKey::Behind(_) => true,
     });
 }
 
@@ -121,12 +142,10 @@ pub fn on_request(shared: &Shared, store: &Store, key: &ViewKey) -> Result<View,
         ViewKey::BuildLog(_, build) => {
             Ok(View::BuildLog(Board::of(&project).build_log(shared, project.known_build(*build)?)))
         }
-        ViewKey::Ideas(_) => Ok(View::Ideas(ideas(&project))),
+        ViewKey::Timeline(id, which) => Ok(View::Timeline(crate::trace::timeline(&shared.home, id, which))),
         ViewKey::Search(_, words) => search::search(store, &project, words).map(View::Search),
-        ViewKey::Card(id, feature) | ViewKey::Trace(id, feature) => {
-            if let Some((goal, _)) = store.find_feature(id, feature)? {
-                store.load_history(&mut project, Some(goal))?;
-            }
+        ViewKey::Card(_, feature) | ViewKey::Trace(_, feature) => {
+            store.load_feature(&mut project, feature)?;
             let feature = project.features.get(feature).ok_or_else(|| project.no_such_feature(feature))?;
             let board = Board::of(&project);
             Ok(match key {
@@ -134,24 +153,15 @@ pub fn on_request(shared: &Shared, store: &Store, key: &ViewKey) -> Result<View,
                 _ => View::Trace(board.trace(shared, feature)),
             })
         }
-        ViewKey::History(_) => {
-            let open = Board::of(&project);
-            let mut goals: Vec<_> = project.goals.values().map(|goal| open.goal(goal)).collect();
-            for id in (1..=project.last_goal.0).map(GoalId).filter(|id| !project.goals.contains_key(id)) {
-                let past = past(store, &project, id)?;
-                goals.extend(past.goals.values().map(|goal| Board::of(&past).goal(goal)));
-            }
-            goals.sort_by_key(|view| view.goal.id);
-            Ok(View::History(HistoryView { goals }))
-        }
         ViewKey::Desktop
         | ViewKey::Project(_)
         | ViewKey::Builds(_)
+        | ViewKey::Ideas(_)
+        | ViewKey::Asks(_)
         | ViewKey::Triggers(_)
         | ViewKey::Activity(..)
         | ViewKey::Behind(_)
         | ViewKey::Audit(_) => Err(unknown()),
-        ViewKey::Asks(_) => Ok(View::Asks(asks::asks(&project))),
     }
 }
 

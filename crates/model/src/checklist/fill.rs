@@ -37,7 +37,7 @@ impl Feature {
 }
 
 impl Goal {
-    pub(crate) fn is_filled_by(&self, job: JobId) -> bool {
+    pub fn is_filled_by(&self, job: JobId) -> bool {
         self.filling.as_ref().is_some_and(|filling| filling.job == job)
     }
 

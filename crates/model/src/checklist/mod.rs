@@ -150,9 +150,24 @@ pub fn recognise<'a>(
     items: impl IntoIterator<Item = &'a ChecklistItem>,
     known: &[Known],
 ) -> Vec<Option<usize>> {
-    let mut left: Vec<usize> = (0..known.len()).collect();
-    left.sort_by_key(|&place| Reverse(known[place].goal));
-    let find = |item| left.iter().position(|&place| known[place].is(item)).map(|found| left.remove(found));
+    // An item can only be a feature that shares one of these names with it.
+    let mut named: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (place, Known { plan, listed, .. }) in known.iter().enumerate() {
+        let as_listed = listed.iter().flat_map(|it| match &it.key {
+            Some(key) => vec![key.as_str()],
+            None => vec![it.title.as_str(), plan.title.as_str()],
+        });
+        as_listed.chain([plan.id.as_str()]).for_each(|name| named.entry(name).or_default().push(place));
+    }
+    let mut is_taken = vec![false; known.len()];
+    let find = |item: &ChecklistItem| {
+        let names = [item.plan.id.as_str(), item.listed.key.as_deref().unwrap_or(&item.listed.title)];
+        let places = names.into_iter().filter_map(|name| named.get(name)).flatten().copied();
+        let fitting = places.filter(|&place| !is_taken[place] && known[place].is(item));
+        let place = fitting.min_by_key(|&place| (Reverse(known[place].goal), place))?;
+        is_taken[place] = true;
+        Some(place)
+    };
     items.into_iter().map(find).collect()
 }
 

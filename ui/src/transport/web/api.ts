@@ -6,6 +6,7 @@ import {
   type Code,
   type Cursor,
   type DeviceKind,
+  type EditedChanges,
   HEARTBEAT_SECONDS,
   type PairRequest,
   PROTOCOL,
@@ -14,6 +15,7 @@ import {
 } from "../../generated/protocol";
 import { isProblem, ProblemError, problemOf } from "../problem";
 import type { Database, Identity } from "./database";
+import { completer } from "./edits";
 import { generateKey, signNonce } from "./keys";
 
 /** Two heartbeats are missed by then. */
@@ -60,21 +62,24 @@ export class Api {
 
   /** A token ends with the daemon's run, so one that is refused is replaced once. */
   async call(path: string, init: RequestInit = {}): Promise<Response> {
-    const attempt = async () => {
+    const attempt = async (isFresh: boolean) => {
       // A token may outlive the identity that it was given to.
       await this.identity();
       const token = await (this.token ??= this.openSession());
       const headers = new Headers(init.headers);
       headers.set("authorization", `Bearer ${token}`);
-      return request(path, { ...init, headers });
+      return request(path, { ...init, headers }).catch((error: unknown) => {
+        // The key was accepted just now, so the daemon has restarted since, and the device is still paired.
+        throw isFresh && problemOf(error).code === "unpaired" ? new ProblemError("unreachable") : error;
+      });
     };
     const known = this.token;
     try {
-      return await attempt();
+      return await attempt(!known);
     } catch (error) {
       const { code } = problemOf(error);
       if (isOfTheLink(code)) this.token = undefined;
-      if (known && (code === "unpaired" || code === "revoked")) return attempt();
+      if (known && (code === "unpaired" || code === "revoked")) return attempt(true);
       throw error;
     }
   }
@@ -85,11 +90,12 @@ export class Api {
     const listen = () => setTimeout(() => silence.abort(), SILENCE_MILLIS);
     let timer = listen();
     try {
-      const query = since ? `?epoch=${encodeURIComponent(since.epoch)}&count=${since.count}` : "";
-      const { body } = await this.call(`changes${query}`, {
+      const query = since ? `&epoch=${encodeURIComponent(since.epoch)}&count=${since.count}` : "";
+      const { body } = await this.call(`changes?edits=1${query}`, {
         signal: AbortSignal.any([signal, silence.signal]),
       });
       const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+      const complete = completer();
       for (let unfinished = ""; ;) {
         const chunk = await reader?.read();
         if (!chunk || chunk.done) throw new ProblemError("unreachable");
@@ -98,7 +104,7 @@ export class Api {
         const lines = chunk.value.split("\n");
         lines[0] = unfinished + (lines[0] ?? "");
         unfinished = lines.pop() ?? "";
-        for (const line of lines) yield JSON.parse(line) as Changes;
+        for (const line of lines) yield complete(JSON.parse(line) as EditedChanges);
       }
     } finally {
       clearTimeout(timer);

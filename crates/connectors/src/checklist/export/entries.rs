@@ -1,8 +1,8 @@
 //! Entries for the features that the exported checklist lacks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crossing_model::{Code, ItemState, Problem, Scenario, Status};
+use crossing_model::{Code, ItemState, Listing, Problem, Scenario, Status};
 use crossing_protocol::FeatureView;
 use jsonc_parser::cst::CstNode;
 
@@ -14,7 +14,7 @@ use super::update::{FLYWHEEL_STATUSES, word_for};
 
 type Members = Vec<(String, Json)>;
 
-impl Export<'_> {
+impl<'a> Export<'a> {
     pub(super) fn add_missing(
         &mut self,
         document: &Document,
@@ -30,9 +30,7 @@ impl Export<'_> {
             })?;
         let mut taken: BTreeSet<_> =
             document.entries.iter().filter_map(|it| it.item.listed.key.clone()).collect();
-        let missing = self.features.iter().copied().filter(|it| !self.ids.contains_key(&it.plan.id));
-        let (removed, missing): (Vec<_>, Vec<_>) =
-            missing.filter(|it| self.is_worth_an_entry(it)).partition(|it| self.was_removed(it));
+        let (removed, missing) = self.absent();
         warnings.extend(removed.iter().filter(|it| !it.status.is_final()).map(|it| {
             format!(
                 "{0} was removed from the file, and stays out. `crossing drop {0}` drops it here too.",
@@ -53,20 +51,29 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// Not what was given up and never listed, nor an item that a later import has reopened.
-    fn is_worth_an_entry(&self, feature: &FeatureView) -> bool {
-        let Some(listed) = &feature.listed else { return feature.status != Status::Dropped };
-        let later = self.features.iter().filter(|it| it.goal > feature.goal);
-        !later
-            .filter_map(|it| it.listed.as_ref())
-            .any(|it| (&it.key, &it.title) == (&listed.key, &listed.title))
-    }
-
-    /// Of one that the file lacks: whether it is the very file that it was imported from.
-    fn was_removed(&self, feature: &FeatureView) -> bool {
+    /// Those that the file lacks: removed from the very file that they were imported from, and the others.
+    fn absent(&self) -> (Vec<&'a FeatureView>, Vec<&'a FeatureView>) {
+        let (present, absent): (Vec<&FeatureView>, Vec<_>) =
+            self.features.iter().copied().partition(|it| self.ids.contains_key(&it.plan.id));
+        let name = |listed: &'a Listing| (&listed.key, &listed.title);
+        let last_goals: BTreeMap<_, _> = self
+            .features
+            .iter()
+            .copied()
+            .filter_map(|it| Some((name(it.listed.as_ref()?), it.goal)))
+            .collect();
+        // Not what was given up and never listed, nor an item that a later import has reopened.
+        let is_worth_an_entry = |it: &&'a FeatureView| match &it.listed {
+            Some(listed) => last_goals[&name(listed)] == it.goal,
+            None => it.status != Status::Dropped,
+        };
         let is_flywheels = |it: &FeatureView| it.listed.as_ref().is_some_and(|listed| listed.lasting);
-        let mut beside = self.features.iter().filter(|it| it.goal == feature.goal && is_flywheels(it));
-        is_flywheels(feature) && beside.any(|it| self.ids.contains_key(&it.plan.id))
+        let from_file: BTreeSet<_> =
+            present.into_iter().filter(|it| is_flywheels(it)).map(|it| it.goal).collect();
+        absent
+            .into_iter()
+            .filter(is_worth_an_entry)
+            .partition(|it| is_flywheels(it) && from_file.contains(&it.goal))
     }
 
     /// All that the item came with, in its order, and then what Flywheel needs. Its state is the one that it came in.

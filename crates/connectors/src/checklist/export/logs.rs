@@ -64,11 +64,12 @@ impl Export<'_> {
                 crossing_commit: commit.as_str(),
             })
         });
-        let is_logged = |entry: &LogEntry| {
-            let own = (Some(entry.crossing_commit), Some(entry.status));
-            logged.iter().any(|it| (it.first_text(&["crossing_commit"]), it.first_text(&["status"])) == own)
-        };
-        let mut entries: Vec<_> = entries.filter(|entry| !is_logged(entry)).collect();
+        let logged: BTreeSet<_> = logged
+            .iter()
+            .filter_map(|it| it.first_text(&["crossing_commit"]).zip(it.first_text(&["status"])))
+            .collect();
+        let mut entries: Vec<_> =
+            entries.filter(|it| !logged.contains(&(it.crossing_commit, it.status))).collect();
         entries.sort_by(|a, b| a.timestamp.cmp(&b.timestamp));
         appended(files.get(LOG), entries)
     }

@@ -4,7 +4,7 @@ mod entries;
 mod logs;
 mod update;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crossing_model::{Code, Config, FeatureId, GoalId, Known, Problem, Stage, Status, Timestamp, recognise};
 use crossing_protocol::{CardView, FeatureView, GoalView, IdeasView};
@@ -18,7 +18,7 @@ const EMPTY: &str = "{\n  \"version\": 1,\n  \"features\": []\n}\n";
 pub struct Board<'a> {
     /// All of them, oldest first.
     pub goals: &'a [GoalView],
-    /// Of the features that have a commit.
+    /// Of the features that have a commit. Their evidence is not needed.
     pub cards: &'a [CardView],
     pub ideas: &'a IdeasView,
     /// What each goal was imported from.
@@ -37,6 +37,9 @@ pub struct Exported {
 struct Export<'a> {
     board: &'a Board<'a>,
     features: Vec<&'a FeatureView>,
+    cards: BTreeMap<&'a FeatureId, &'a CardView>,
+    /// Those that hold a split item's work.
+    parts: BTreeSet<&'a FeatureId>,
     /// Each as it was imported.
     sources: BTreeMap<&'a FeatureId, &'a Entry>,
     /// What the exported file calls each.
@@ -64,8 +67,15 @@ pub fn export(board: &Board, present: &Files) -> Result<Exported, Problem> {
     let standing = board.goals.iter().flat_map(|view| {
         view.features.iter().filter(|it| it.status != Status::Dropped || view.goal.stage != Stage::Discarded)
     });
-    let mut export =
-        Export { board, features: standing.collect(), sources: BTreeMap::new(), ids: BTreeMap::new() };
+    let features: Vec<_> = standing.collect();
+    let mut export = Export {
+        board,
+        cards: board.cards.iter().map(|card| (&card.feature.plan.id, card)).collect(),
+        parts: features.iter().copied().flat_map(|it| &it.listed).flat_map(|listed| &listed.parts).collect(),
+        features,
+        sources: BTreeMap::new(),
+        ids: BTreeMap::new(),
+    };
     for (view, .., document) in &imports {
         let own: Vec<_> = view.features.iter().collect();
         export.sources.extend(pairs(document, &own).map(|(entry, feature)| (&feature.plan.id, entry)));
@@ -111,12 +121,6 @@ fn pairs<'d, 'f>(
     let found =
         document.entries.iter().zip(places).filter_map(|(entry, place)| Some((entry, features[place?])));
     found.collect::<Vec<_>>().into_iter()
-}
-
-impl Export<'_> {
-    fn card(&self, feature: &FeatureView) -> Option<&CardView> {
-        self.board.cards.iter().find(|card| card.feature.plan.id == feature.plan.id)
-    }
 }
 
 /// When it was implemented, and when the owner verified it.

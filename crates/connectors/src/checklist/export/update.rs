@@ -131,7 +131,7 @@ impl Export<'_> {
             }
         }
         let (implemented, verified) =
-            self.card(feature).filter(|_| is_finished).map(times).unwrap_or_default();
+            self.cards.get(&feature.plan.id).copied().filter(|_| is_finished).map(times).unwrap_or_default();
         for (key, at) in [
             ("completed_by_session", implemented),
             ("implemented_at", implemented),
@@ -151,13 +151,11 @@ impl Export<'_> {
 
     /// Those gained here. None is taken away or put back, and a split item goes on standing for its parts.
     fn add_dependencies(&self, entry: &Entry, source: Option<&Entry>, feature: &FeatureView) {
-        let is_part =
-            |id: &FeatureId| self.features.iter().flat_map(|it| &it.listed).any(|it| it.parts.contains(id));
         let is_named = |id: &&Json| {
             let mut named = source.into_iter().chain([entry]).flat_map(|it| &it.item.plan.dependencies);
             named.any(|it| id.text().is_some_and(|id| is_among(id, &[it.as_str()])))
         };
-        let gained = feature.plan.dependencies.iter().filter(|id| !is_part(id));
+        let gained = feature.plan.dependencies.iter().filter(|id| !self.parts.contains(id));
         for id in gained.filter_map(|id| self.ids.get(id)).filter(|id| !is_named(id)) {
             if let Some(list) = entry.object.array_value_or_create("dependencies") {
                 list.append(id.clone());
