@@ -143,6 +143,10 @@ fn a_static_preview_is_served_as_a_host_would_and_only_to_whoever_followed_its_l
     assert!(again.status == 403 && again.body.contains("這個連結已失效"));
     assert_eq!(get(&tab.origin, &[]).status, 403);
     assert_eq!(tab.get("/", &[("origin", "http://127.0.0.1:1")]).status, 403);
+    assert_eq!(tab.get("/", &[("origin", "null")]).status, 403);
+    for (site, status) in [("cross-site", 403), ("same-site", 403), ("same-origin", 200)] {
+        assert_eq!(tab.get("/", &[("origin", "null"), ("sec-fetch-site", site)]).status, status, "{site}");
+    }
     assert!(desk.refused(&["builds", "open", "other"]).contains("No build \"other\" is ready"));
 }
 

@@ -70,6 +70,10 @@ fn tidy(headers: &mut HeaderMap, port: u16) {
         headers.remove(name);
     }
     cookies::protect(headers);
+    // Its forms would come from "null", which a browser vouches for only over HTTPS. Others still get no referrer.
+    if headers.get(header::REFERRER_POLICY).is_some_and(|policy| policy == "no-referrer") {
+        headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    }
     // Some servers redirect to where they believe that they listen.
     let location = headers.get(header::LOCATION).and_then(|location| location.to_str().ok());
     let own = location.and_then(|location| {

@@ -44,12 +44,14 @@ async fn visit(
     response
 }
 
-/// A page that sends no referrer posts its own forms from "null".
+/// A page that sends no referrer posts its own forms from "null", but so can any other page, from a sandboxed frame.
+/// Only the browser can tell the two apart.
 fn is_own(scheme: &str, headers: &HeaderMap) -> bool {
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    let is_vouched_for = headers.get("sec-fetch-site").is_some_and(|site| site == "same-origin");
     headers
         .get(header::ORIGIN)
-        .is_none_or(|origin| *origin == format!("{scheme}://{host}") || origin == "null")
+        .is_none_or(|origin| *origin == format!("{scheme}://{host}") || origin == "null" && is_vouched_for)
 }
 
 async fn file(
