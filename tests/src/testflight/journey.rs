@@ -210,6 +210,26 @@ fn feedback_on_another_tools_build_comes_once_over_all_pages_and_a_crash_becomes
 }
 
 #[test]
+fn a_screenshot_that_cannot_be_had_holds_up_its_own_feedback_for_two_looks_and_no_other() {
+    let (desk, apple) = ios_project(COMMAND);
+    apple.world().builds.push(Build { version: "1.3".into(), number: "7".into(), ..Build::default() });
+    desk.set_up(&apple, &["--tester", OWNER]).ok();
+    desk.testflight_inbox();
+    (0..10).for_each(|_| apple.fail("GET /pictures/never.png", 503));
+    apple.fail("GET /pictures/shot.png", 503);
+    for (comment, picture) in [("Never", "never.png"), ("Late", "shot.png"), ("Prompt", "shot.png")] {
+        apple.world().send_screenshot("7", comment, picture);
+    }
+    let look = || {
+        let shown = |it: &Value| format!("{}:{}", it["comment"], it["pictures"].as_array().unwrap().len());
+        let mut inbox: Vec<_> = desk.testflight_inbox().iter().map(shown).collect();
+        inbox.sort();
+        inbox.join(" ").replace('"', "")
+    };
+    assert_eq!([look(), look(), look()], ["Prompt:1", "Late:1 Prompt:1", "Late:1 Never:0 Prompt:1"]);
+}
+
+#[test]
 fn an_upload_whose_links_have_expired_is_reserved_anew_and_stop_holds_it_until_resume() {
     let (desk, apple) = set_up(COMMAND);
     apple.world().links_expired_before = 1;

@@ -18,6 +18,7 @@ type Tidy = fn(&[u8]) -> Option<Vec<u8>>;
 
 impl Api {
     /// The oldest `room` of what has not been `heard`, with their pictures and logs stored, since links expire.
+    /// Then the ids of those that wait for a picture or a log that cannot be had now.
     pub async fn feedback(
         &self,
         app: &str,
@@ -25,7 +26,7 @@ impl Api {
         room: usize,
         blobs: &dyn BlobSink,
         tidy: Tidy,
-    ) -> Result<Vec<Feedback>, Problem> {
+    ) -> Result<(Vec<Feedback>, Vec<String>), Problem> {
         let at = |sent: &Resource| sent.time("createdDate").unwrap_or_default();
         let query = [("sort", "-createdDate"), ("include", "build,tester"), ("limit", "50")];
         let mut pages = Vec::new();
@@ -49,14 +50,20 @@ impl Api {
         new.dedup_by(|a, b| a.2.id == b.2.id);
         new.truncate(room);
 
-        let mut feedback = Vec::new();
+        let (mut feedback, mut waiting) = (Vec::new(), Vec::new());
         for (kind, page, sent) in new {
+            let mut is_whole = true;
             let mut pictures = Vec::new();
-            for shot in sent.attributes["screenshots"]
-                .as_array()
-                .map_or(&[][..], |it| &it[..it.len().min(MAX_PICTURES)])
-            {
-                pictures.extend(self.picture(&shot["url"], blobs, tidy).await?);
+            for shot in sent.attributes["screenshots"].as_array().into_iter().flatten().take(MAX_PICTURES) {
+                pictures.extend(had(self.picture(&shot["url"], blobs, tidy).await, &mut is_whole)?.flatten());
+            }
+            let mut crash = None;
+            if kind == CRASHES {
+                crash = had(self.crash(&sent.id, blobs).await, &mut is_whole)?.or(Some(Crash::of("", None)));
+            }
+            if !is_whole && heard.may_wait(&sent.id) {
+                waiting.push(sent.id.clone());
+                continue;
             }
             let tester = page.related(sent, "tester").next();
             let name = tester
@@ -74,10 +81,10 @@ impl Api {
                 device: clipped(&format!("{}, OS {}", sent.text("deviceModel"), sent.text("osVersion")), 100),
                 comment: clipped(sent.text("comment"), MAX_COMMENT_CHARS),
                 pictures,
-                crash: if kind == CRASHES { Some(self.crash(&sent.id, blobs).await?) } else { None },
+                crash,
             });
         }
-        Ok(feedback)
+        Ok((feedback, waiting))
     }
 
     /// Nothing, if it is gone for good or is no picture: that must not hold up the tester's words.
@@ -104,6 +111,17 @@ impl Api {
         let text = log.as_ref().map_or("", |log| log.data.text("logText"));
         let log = if text.is_empty() { None } else { Some(keep(text.as_bytes(), blobs)?) };
         Ok(Crash::of(text, log))
+    }
+}
+
+/// What Apple fails to give is one tester's trouble. What cannot be stored is everybody's.
+fn had<T>(attachment: Result<T, Problem>, is_whole: &mut bool) -> Result<Option<T>, Problem> {
+    match attachment {
+        Err(problem) if problem.code != Code::Environment => {
+            *is_whole = false;
+            Ok(None)
+        }
+        attachment => attachment.map(Some),
     }
 }
 

@@ -38,15 +38,13 @@ impl Context {
                 let ((account, api), state) = (self.apple()?, &self.project.testflight);
                 let room = MAX_FEEDBACK.saturating_sub(state.feedback.len());
                 let tidy = |bytes: &[u8]| crossing_evidence::picture::tidy(bytes, MAX_PICTURE_SIDE).ok();
-                TestFlightOutcome::Polled {
-                    listed: api.builds(&account.app.id).await?,
-                    feedback: api
-                        .feedback(&account.app.id, &state.heard, room, &self.tools.blobs, tidy)
-                        .await?,
-                }
+                let listed = api.builds(&account.app.id).await?;
+                let (feedback, waiting) =
+                    api.feedback(&account.app.id, &state.heard, room, &self.tools.blobs, tidy).await?;
+                TestFlightOutcome::Polled { listed, feedback, waiting }
             }
             TestFlightTask::TrySigning => {
-                let folder = tempfile::tempdir().map_err(storage_problem)?;
+                let folder = tempfile::tempdir_in(self.tools.home.folder()).map_err(storage_problem)?;
                 let cell = self.tools.sandbox.cell(Policy::create(folder.path()).map_err(storage_problem)?);
                 TestFlightOutcome::Signed { identity: try_signing(&cell).await? }
             }

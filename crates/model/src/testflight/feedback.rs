@@ -11,6 +11,8 @@ use crate::{Digest, Picture, Spec, Timestamp};
 pub const MAX_FEEDBACK: usize = 30;
 /// A phone that was offline sends its feedback later than it is dated.
 const LATE_MILLIS: u64 = 7 * 24 * 3_600_000;
+/// After as many, feedback comes without the picture or the log that cannot be had.
+const LOOKS_FOR_ATTACHMENTS: u32 = 3;
 const MAX_EXCERPT_CHARS: usize = 3000;
 
 /// All of its text comes from outside.
@@ -42,6 +44,9 @@ pub struct FeedbackRead {
     /// Nothing older is wanted.
     pub since: Timestamp,
     ids: BTreeMap<String, Timestamp>,
+    /// What waits for a picture or a log, with how many looks have failed.
+    #[serde(default)]
+    waiting: BTreeMap<String, u32>,
 }
 
 impl FeedbackRead {
@@ -49,10 +54,24 @@ impl FeedbackRead {
         at >= self.since && !self.ids.contains_key(id)
     }
 
-    pub(super) fn add(&mut self, feedback: &Feedback) {
+    /// Whether it may wait for another look, if a picture or a log of it cannot be had at this one.
+    pub fn may_wait(&self, id: &str) -> bool {
+        self.waiting.get(id).unwrap_or(&0) + 1 < LOOKS_FOR_ATTACHMENTS
+    }
+
+    pub(super) fn look(&mut self, taken: &[Feedback], waiting: Vec<String>) {
+        let failures = |id: &String| self.waiting.get(id).unwrap_or(&0) + 1;
+        self.waiting = waiting.into_iter().map(|id| (id.clone(), failures(&id))).collect();
+        taken.iter().for_each(|feedback| self.add(feedback));
+    }
+
+    fn add(&mut self, feedback: &Feedback) {
         self.ids.insert(feedback.id.clone(), feedback.at);
-        self.since = self.since.max(Timestamp(feedback.at.0.saturating_sub(LATE_MILLIS)));
-        self.ids.retain(|_, at| *at >= self.since);
+        // Otherwise what waits could become too old to be wanted.
+        if self.waiting.is_empty() {
+            self.since = self.since.max(Timestamp(feedback.at.0.saturating_sub(LATE_MILLIS)));
+            self.ids.retain(|_, at| *at >= self.since);
+        }
     }
 }
 

@@ -47,7 +47,7 @@ pub enum TestFlightTask {
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum TestFlightOutcome {
     Advanced { advance: Advance },
-    Polled { listed: Vec<Listed>, feedback: Vec<Feedback> },
+    Polled { listed: Vec<Listed>, feedback: Vec<Feedback>, waiting: Vec<String> },
     Signed { identity: Option<String> },
 }
 
@@ -211,9 +211,9 @@ impl Project {
                 self.advance(build, Ok(advance), now);
             }
             (TestFlightTask::Publish { build }, Err(problem)) => self.advance(build, Err(problem), now),
-            (TestFlightTask::Poll, Ok(TestFlightOutcome::Polled { listed, feedback })) => {
+            (TestFlightTask::Poll, Ok(TestFlightOutcome::Polled { listed, feedback, waiting })) => {
                 (state.listed, state.trouble) = (listed, None);
-                feedback.iter().for_each(|feedback| state.heard.add(feedback));
+                state.heard.look(&feedback, waiting);
                 state.feedback.extend(feedback);
                 self.expire(now);
             }
