@@ -1,19 +1,15 @@
 //! Any program as an agent: the prompt on standard input, the answer in `$CROSSING_REPORT`.
 
-use crossing_model::{Problem, Usage};
+use crossing_model::{Problem, Usage, loose_json};
 use crossing_sandbox::Output;
-use serde::de::IgnoredAny;
 
 use crate::Ending;
 use crate::agent::{Agent, Effect, Launch, unexplained};
 use crate::setting::Setting;
 use crate::text;
 
-const MAX_LINES: usize = 10_000;
-
 #[derive(Default)]
 pub struct Command {
-    lines: usize,
     last_words: String,
 }
 
@@ -30,15 +26,11 @@ impl Agent for Command {
         if line.trim().is_empty() {
             return Vec::new();
         }
-        self.last_words = format!("{}{line}\n", text::tail(&self.last_words, text::MAX_DETAIL_BYTES));
-        self.lines += 1;
-        match self.lines.checked_sub(MAX_LINES + 1) {
-            None => vec![Effect::said(line)],
-            Some(0) => vec![Effect::notice(&format!(
-                "The agent printed over {MAX_LINES} lines. The rest are not kept."
-            ))],
-            Some(_) => Vec::new(),
+        self.last_words.extend([line, "\n"]);
+        if self.last_words.len() > 2 * Self::MAX_LINE_BYTES {
+            self.last_words = text::tail(&self.last_words, Self::MAX_LINE_BYTES).to_owned();
         }
+        vec![Effect::said(line)]
     }
 
     fn usage(&mut self) -> Usage {
@@ -47,12 +39,10 @@ impl Agent for Command {
 
     fn ending(self, setting: &Setting, output: &Output) -> Option<Result<Ending, Problem>> {
         let unanswered = || unexplained(output, &(self.last_words + &output.text()));
-        let is_whole =
-            |text: &str| serde_json::from_str::<IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok();
         Some(Ok(match setting.written_answer() {
             _ if output.timed_out => Ending::TimedOut,
             // Half a report from a crash is better explained by the crash.
-            Some(Ending::Answered(text)) if !output.passed() && !is_whole(&text) => unanswered(),
+            Some(Ending::Answered(text)) if !output.passed() && loose_json(&text).is_err() => unanswered(),
             Some(ending) => ending,
             None => unanswered(),
         }))

@@ -105,7 +105,7 @@ impl<'a> Setting<'a> {
     /// What is in that file, if it is there.
     pub fn written_answer(&self) -> Option<Ending> {
         match read_untrusted(self.folder(), REPORT, MAX_PLAN_BYTES as u64) {
-            Ok(bytes) => Some(Ending::Answered(String::from_utf8_lossy(&bytes).into_owned())),
+            Ok(bytes) => Some(Ending::Answered(crossing_model::lossy_text(&bytes))),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => Some(Ending::Failed(format!("$CROSSING_REPORT cannot be read: {error}."))),
         }

@@ -14,7 +14,7 @@ pub fn detail(said: &str) -> String {
 
 /// One of the owner's files, if it can be read.
 pub fn read(path: &std::path::Path) -> Option<String> {
-    Some(std::fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}').to_owned())
+    std::fs::read(path).ok().map(|bytes| crossing_model::lossy_text(&bytes))
 }
 
 /// Keeps both ends: the first error and the final count are what matter in an output.
@@ -24,6 +24,15 @@ pub fn clip(text: &str, max_bytes: usize) -> String {
     }
     let (head, tail) = (&text[..text.floor_char_boundary(max_bytes / 2)], tail(text, max_bytes / 2));
     format!("{head}\n[{} bytes left out]\n{tail}", text.len() - head.len() - tail.len())
+}
+
+/// The end of what a failed agent printed, in whole lines unless its last is too long.
+pub fn last_words(said: &str) -> String {
+    let end = tail(said.trim(), MAX_DETAIL_BYTES);
+    if end.len() == said.trim().len() {
+        return end.to_owned();
+    }
+    format!("…\n{}", end.split_once('\n').map_or(end, |(_, lines)| lines))
 }
 
 pub fn tail(text: &str, max_bytes: usize) -> &str {

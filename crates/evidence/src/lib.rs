@@ -7,6 +7,7 @@
 //! - What did not run to its end has failed.
 //! - Work may overlap, but the failure reported is the one that running it cheapest first would meet first.
 
+mod ahead;
 mod checks;
 mod claims;
 mod device;
@@ -14,6 +15,7 @@ mod examiner;
 mod manifest;
 mod measure;
 mod notes;
+mod passes;
 pub mod picture;
 mod scenarios;
 mod screens;
@@ -28,6 +30,7 @@ mod weakened;
 pub use device::{AndroidOptions, IosOptions, shoot_android, shoot_ios};
 pub use examiner::{Examiner, Occasion, Subject};
 pub use shoot::{Folder, INSTALL_BROWSER, ShootOptions, find_browser, find_browser_in, shoot};
+pub use weakened::Weakened;
 
 use crossing_model::{Code, Failure, Observation, Problem};
 

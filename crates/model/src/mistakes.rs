@@ -37,10 +37,7 @@ pub(crate) fn json(text: &str, max_bytes: usize) -> Result<Value, String> {
     if text.len() > max_bytes {
         return Err(format!("is larger than {} KiB", max_bytes / 1024));
     }
-    match without_bom(text).trim_end() {
-        "" => Err("is empty".to_owned()),
-        text => serde_json::from_str(text).map_err(|error| format!("is not valid JSON: {error}")),
-    }
+    crate::loose_json(text)
 }
 
 #[cfg(test)]

@@ -165,7 +165,7 @@ mod tests {
         let with = |rest: &str| format!(r#"{{"status": "implemented", {rest}}}"#);
         for (text, detail) in [
             ("", "it is empty"),
-            ("All done!", "not valid JSON: expected value at line 1"),
+            ("All done!", "not valid JSON at line 1, column 1"),
             ("[]", "one JSON object"),
             ("{}", "no \"status\""),
             (r#"{"status": "verified"}"#, "\"verified\", which only the owner can say"),

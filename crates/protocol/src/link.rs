@@ -13,7 +13,8 @@ pub const MAX_PICTURE_BYTES: usize = 20 << 20;
 /// A picture is scaled until neither side is longer. Vendors refuse a request with many larger ones.
 pub const MAX_PICTURE_SIDE: u32 = 2000;
 /// The most that `POST /api/commands` takes.
-pub const MAX_REQUEST_BYTES: usize = 4 << 20;
+/// Room for the largest plan as a JSON string, in which each quote and line end takes two bytes.
+pub const MAX_REQUEST_BYTES: usize = 2 * crossing_model::MAX_PLAN_BYTES;
 
 /// The reply to `POST /api/challenge`. It can be answered once, within a minute.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

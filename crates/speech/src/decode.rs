@@ -1,22 +1,25 @@
 //! An audio file to mono samples at [`RATE`].
 
 use std::error::Error;
+use std::fmt::Display;
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{Cursor, ErrorKind};
 use std::path::Path;
+use std::sync::Arc;
 
 use crossing_model::{Code, Problem};
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Async, FixedAsync, Resampler as _, SincInterpolationParameters};
 use symphonia::core::codecs::registry::CodecRegistry;
 use symphonia::core::errors::Error as Fault;
-use symphonia::core::formats::TrackType;
+use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
 use crate::{RATE, cannot};
 
 const MAX_HOURS: usize = 3;
-const MAX_SAMPLES: usize = MAX_HOURS * 3600 * RATE;
+/// With a second for what codecs and the resampler add.
+const MAX_SAMPLES: usize = (MAX_HOURS * 3600 + 1) * RATE;
 /// Samples that are resampled at once.
 const CHUNK: usize = 1024;
 
@@ -25,30 +28,56 @@ type Decoded<T> = Result<T, Box<dyn Error>>;
 /// The format is told by the content, not by the name.
 pub fn decode(path: &Path) -> Result<Vec<i16>, Problem> {
     let name = path.display();
-    let file = File::open(path).map_err(cannot(format!("read {name}")))?;
-    checked(Box::new(file), name)
+    let open = || File::open(path).map_err(cannot(format!("read {name}")));
+    // A pipe can be read only once.
+    let again = path.is_file().then(open).transpose()?;
+    checked(open()?, again, &name)
 }
 
 pub fn decode_bytes(file: Vec<u8>) -> Result<Vec<i16>, Problem> {
-    checked(Box::new(std::io::Cursor::new(file)), "The recording")
+    let file = Cursor::new(Arc::<[u8]>::from(file));
+    checked(file.clone(), Some(file), "The recording")
 }
 
-fn checked(file: Box<dyn MediaSource>, name: impl std::fmt::Display) -> Result<Vec<i16>, Problem> {
-    let samples = samples_of(file).map_err(|error| {
+fn checked<F: MediaSource + 'static>(
+    file: F,
+    again: Option<F>,
+    name: impl Display,
+) -> Result<Vec<i16>, Problem> {
+    let too_long = || {
+        Problem::new(Code::TooLarge, format!("{name} is longer than {MAX_HOURS} hours.")).hint("Split it.")
+    };
+    if again.and_then(|file| outlasts_the_limit(Box::new(file))) == Some(true) {
+        return Err(too_long());
+    }
+    let samples = samples_of(Box::new(file)).map_err(|error| {
         Problem::new(Code::Invalid, format!("{name} is not audio that Crossing can read: {error}."))
             .hint("Save it as WAV, m4a, MP3, Ogg, Opus, WebM or FLAC.")
     })?;
-    if samples.len() > MAX_SAMPLES {
-        let message = format!("{name} is longer than {MAX_HOURS} hours.");
-        return Err(Problem::new(Code::TooLarge, message).hint("Split it."));
-    }
-    Ok(samples)
+    if samples.len() > MAX_SAMPLES { Err(too_long()) } else { Ok(samples) }
+}
+
+/// By its packets, which is far quicker than decoding them. A header may promise more than a recorder wrote.
+fn outlasts_the_limit(file: Box<dyn MediaSource>) -> Option<bool> {
+    let mut format = container(file).ok()?;
+    let track = format.default_track(TrackType::Audio)?;
+    let (id, time_base) = (track.id, track.time_base?);
+    let packets = std::iter::from_fn(|| format.next_packet().ok()?).filter(|packet| packet.track_id == id);
+    let mut seconds = 0.0;
+    let mut lengths = packets.map(|packet| time_base.calc_duration_saturating(packet.dur).as_secs_f64());
+    Some(lengths.any(|length| {
+        seconds += length;
+        seconds > (MAX_SAMPLES / RATE) as f64
+    }))
+}
+
+fn container(file: Box<dyn MediaSource>) -> Result<Box<dyn FormatReader>, Fault> {
+    let source = MediaSourceStream::new(file, Default::default());
+    symphonia::default::get_probe().probe(&Default::default(), source, Default::default(), Default::default())
 }
 
 fn samples_of(file: Box<dyn MediaSource>) -> Decoded<Vec<i16>> {
-    let source = MediaSourceStream::new(file, Default::default());
-    let probe = symphonia::default::get_probe();
-    let mut format = probe.probe(&Default::default(), source, Default::default(), Default::default())?;
+    let mut format = container(file)?;
     let track = format.default_track(TrackType::Audio).ok_or("it has no sound")?;
     let (id, codec) = (track.id, track.codec_params.as_ref().and_then(|it| it.audio()));
     let mut codecs = CodecRegistry::new();

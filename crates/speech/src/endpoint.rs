@@ -42,10 +42,14 @@ impl Remote {
         let call = key.iter().fold(call, |call, key| call.bearer_auth(key));
         let response = call.multipart(form.part("file", file)).send().await.map_err(failed)?;
         let status = response.status();
+        let body = crossing_http::body(url, response, crossing_http::MAX_ANSWER_BYTES).await;
+        let body = body.map_err(|problem| problem.hint(&hint))?;
         if status.is_success() {
-            return Ok(response.json::<Answer>().await.map_err(failed)?.text);
+            let answer =
+                serde_json::from_slice::<Answer>(&body).map_err(cannot(format!("transcribe at {url}")));
+            return Ok(answer.map_err(|problem| problem.hint(&hint))?.text);
         }
-        let body: serde_json::Value = response.json().await.unwrap_or_default();
+        let body: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         let why: String = body["error"]["message"].as_str().unwrap_or_default().chars().take(300).collect();
         let message = format!("{url} answered {status}. {why}");
         Err(Problem::new(Code::Environment, message.trim_end()).hint(&hint))

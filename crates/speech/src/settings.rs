@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crossing_model::{Code, Problem};
+use crossing_model::{Code, Problem, exact_text};
 use serde::Deserialize;
 
 use crate::cannot;
@@ -33,9 +33,9 @@ impl Default for Settings {
 impl Settings {
     pub fn read(home: &Path) -> Result<Self, Problem> {
         let file = home.join(SETTINGS_FILE);
-        let text = match std::fs::read_to_string(&file) {
+        let text = match std::fs::read(&file) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Self::default()),
-            text => text.map_err(cannot(format!("read {}", file.display())))?,
+            bytes => exact_text(SETTINGS_FILE, &bytes.map_err(cannot(format!("read {}", file.display())))?)?,
         };
         toml::from_str(&text).map_err(|error| {
             // Its own report quotes the line, which may hold the endpoint's key.

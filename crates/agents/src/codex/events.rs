@@ -102,7 +102,7 @@ impl Events {
     pub fn ending(self, now: &ZonedDateTime) -> Option<Result<Ending, Problem>> {
         Some(match self.turn? {
             // Codex checks nothing against the schema, and completes a turn of prose too.
-            Ok(()) if self.last_message.trim_start().starts_with('{') => {
+            Ok(()) if self.last_message.trim_start().starts_with(['{', '`']) => {
                 Ok(Ending::Answered(self.last_message))
             }
             Ok(()) => Ok(Ending::NoAnswer),

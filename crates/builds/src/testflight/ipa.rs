@@ -1,18 +1,38 @@
 //! What an `.ipa` says of itself, checked before anything is sent.
 
 use std::fs::File;
-use std::io::{BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use zip::ZipArchive;
 
-const MAX_PLIST_BYTES: u64 = 4 << 20;
+const MAX_PLIST_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, PartialEq)]
 pub struct Ipa {
     pub version: String,
     /// As App Store Connect names it.
     pub platform: &'static str,
+}
+
+/// A binary list may name one part over and over, so that a few bytes unfold without end. Each time, it is read again.
+struct Rationed {
+    bytes: Cursor<Vec<u8>>,
+    read: u64,
+}
+
+impl Read for Rationed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        self.read += length as u64;
+        if self.read > MAX_PLIST_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(length) }
+    }
+}
+
+impl Seek for Rationed {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.bytes.seek(to)
+    }
 }
 
 impl Ipa {
@@ -37,8 +57,13 @@ impl Ipa {
         }
         let mut bytes = Vec::new();
         let entry = zip.by_name(&format!("{app}/Info.plist")).map_err(|error| unreadable(&error))?;
-        entry.take(MAX_PLIST_BYTES).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
-        let info = plist::Value::from_reader(Cursor::new(bytes)).map_err(|error| unreadable(&error))?;
+        entry.take(MAX_PLIST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
+        let mut plist = Rationed { bytes: Cursor::new(bytes), read: 0 };
+        let info = plist::Value::from_reader(&mut plist);
+        if plist.read > MAX_PLIST_BYTES {
+            return Err(format!("The .ipa's Info.plist holds more than {} MiB.", MAX_PLIST_BYTES >> 20));
+        }
+        let info = info.map_err(|error| unreadable(&error))?;
         let value = |key: &str| info.as_dictionary()?.get(key);
         let text = |key: &str| -> String {
             value(key).and_then(plist::Value::as_string).unwrap_or_default().chars().take(200).collect()

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use crossing_agents::{Environment, Vendor};
 use crossing_git::Repository;
-use crossing_model::{CONFIG_FILE, Code, Config, Problem, ProjectCommand, Role};
+use crossing_model::{CONFIG_FILE, Code, Problem, ProjectCommand, Role};
 use crossing_protocol::Command;
 use serde_json::json;
 
@@ -65,7 +65,7 @@ pub async fn agent(command: AgentCommand) -> Result<(), Problem> {
 async fn chosen(named: Option<Vendor>) -> Vendor {
     let maker = async {
         let repository = Repository::discover(current_folder().ok()?).await.ok()?;
-        let config = Config::parse(&input::text(&repository.root().join(CONFIG_FILE)).ok()?).ok()?;
+        let config = input::config(&repository.root().join(CONFIG_FILE)).ok()?;
         Vendor::of(config.agent.for_role(Role::Maker).kind)
     };
     match named {

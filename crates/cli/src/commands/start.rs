@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use crossing_model::{Code, FeatureId, Halt, Picture, Problem, Spec, Stage};
+use crossing_model::{Code, FeatureId, Halt, MAX_PICTURES, Picture, Problem, Spec, Stage};
 use crossing_protocol::{GoalSummary, GoalView, ProjectCommand, Reply};
 
 use super::plan::Seen;
@@ -120,7 +120,7 @@ pub async fn upload(
     let mut linked = input::linked_pictures(&text, path.parent().unwrap_or(path));
     // A spec may name a picture that the work is to make.
     linked.retain(|(name, path)| {
-        let exists = path.exists();
+        let exists = path.is_file();
         if !exists {
             let message = format!("The spec links to {name}, which does not exist, and goes without it.");
             terminal::complain("Warning", Tone::Warn, &Problem::new(Code::NotFound, message));
@@ -147,6 +147,10 @@ pub async fn upload_pictures(
         })?;
         if pictures.iter().all(|picture| picture.blob != blob) {
             pictures.push(Picture { name, blob });
+        }
+        if pictures.len() > MAX_PICTURES {
+            let message = format!("There are more than {MAX_PICTURES} pictures, which is the limit.");
+            return Err(Problem::new(Code::TooLarge, message).hint("Leave some out, or split the work."));
         }
     }
     Ok(pictures)

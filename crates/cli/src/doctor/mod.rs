@@ -55,7 +55,7 @@ impl Desktop {
         let root = repository.as_ref().ok().map(Repository::root);
         let environment = root.into_iter().fold(variables::in_force(&home), Environment::in_project);
         let file = root.map(|root| root.join(CONFIG_FILE)).filter(|file| file.symlink_metadata().is_ok());
-        let config = file.map(|file| Config::parse(&input::text(&file)?));
+        let config = file.map(|file| input::config(&file));
         let sandbox = sandbox::Trial::start(&environment).await;
         Ok(Self { home, environment, repository, config, sandbox })
     }

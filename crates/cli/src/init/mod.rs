@@ -24,9 +24,9 @@ use crate::project::{Project, current_folder};
 use crate::terminal::{self, Page, Tone, align, line};
 use crate::{cannot, daemon, input};
 
-pub async fn init(format: Format) -> Result<(), Problem> {
+pub async fn init(moved_from: Option<String>, format: Format) -> Result<(), Problem> {
     let mut outcome = Initialised::default();
-    let page = set_up(&mut outcome).await.map_err(|problem| outcome.missing.push(problem)).ok();
+    let page = set_up(moved_from, &mut outcome).await.map_err(|problem| outcome.missing.push(problem)).ok();
     if format.json {
         terminal::print_json(&outcome)?;
     } else if let Some(page) = page {
@@ -39,17 +39,22 @@ pub async fn init(format: Format) -> Result<(), Problem> {
 }
 
 /// Fills in `outcome` as far as it gets.
-async fn set_up(outcome: &mut Initialised) -> Result<Page, Problem> {
+async fn set_up(moved_from: Option<String>, outcome: &mut Initialised) -> Result<Page, Problem> {
     let repository = Repository::discover(&current_folder()?).await?;
     let path = repository.root().join(CONFIG_FILE);
     let (done, mut warnings) = match path.symlink_metadata() {
         Ok(_) => (format!("Kept {}.", path.display()), Vec::new()),
         Err(_) => write_config(&repository, &mut outcome.wrote).await?,
     };
-    let config = Config::parse(&input::text(&path)?)?;
+    let config = input::config(&path)?;
 
     let home = Home::locate()?;
     let connection = daemon::connect(&home).await?;
+    if let Some(old) = moved_from {
+        let project = crate::project::named(&connection, &old).await?.id;
+        let path = repository.root().display().to_string();
+        connection.command(crossing_protocol::Command::MoveProject { project, path }).await?;
+    }
     let (project, mut missing, probe) = tokio::join!(
         Project::register(home, connection, repository.root()),
         repository.missing(),

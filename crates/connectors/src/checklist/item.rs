@@ -217,7 +217,7 @@ fn names(json: Option<&Json>) -> Vec<FeatureId> {
 /// All of them, or none, which leaves them to the planner.
 fn files(json: &Json) -> Vec<String> {
     let files = json.get("files_owned").map(lines).unwrap_or_default();
-    if Patterns::new(&files).is_ok() && !files.iter().any(|it| is_config_file(it)) {
+    if Patterns::check(&files).is_ok() && !files.iter().any(|it| is_config_file(it)) {
         files
     } else {
         Vec::new()

@@ -1,6 +1,6 @@
 //! JSON that keeps its order, read without regard to how a key is spelt.
 
-use crossing_model::{Code, Problem};
+use crossing_model::{Code, Problem, typing_mistake};
 use jsonc_parser::ParseOptions;
 pub use jsonc_parser::cst::CstInputValue as Json;
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
@@ -16,7 +16,11 @@ pub fn parse(name: &str, text: &str) -> Result<CstRootNode, Problem> {
     if let Err(error) = serde_json::from_str::<serde_json::Value>(text) {
         let (number, cause) = (error.line(), error.to_string());
         let line = text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
-        let hint = if error.is_eof() {
+        // A string that is never closed is noticed where the next line begins.
+        let typed = text.lines().nth(number.saturating_sub(1 + usize::from(error.column() == 0)));
+        let hint = if let Some(mistake) = typed.and_then(typing_mistake) {
+            format!("{mistake}.")
+        } else if error.is_eof() {
             "The file ends too early. Close its brackets and quotes, or restore it from git.".to_owned()
         } else if line.starts_with("<<<<<<<") {
             "Resolve the merge conflict there.".to_owned()

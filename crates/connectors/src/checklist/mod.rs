@@ -53,8 +53,11 @@ pub fn read(
     mut beside: impl FnMut(&str) -> Option<String>,
 ) -> Result<Reading, Problem> {
     if text.len() > MAX_BYTES {
-        let message =
-            format!("{name} has {} KiB, and the limit is {} KiB.", text.len() >> 10, MAX_BYTES >> 10);
+        let message = format!(
+            "{name} has {} KiB, and the limit is {} KiB.",
+            text.len().div_ceil(1024),
+            MAX_BYTES >> 10
+        );
         return Err(Problem::new(Code::TooLarge, message).hint("Split it into several files."));
     }
     let mut document = Document::parse(name, text)?;

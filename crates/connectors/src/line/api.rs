@@ -119,7 +119,13 @@ impl Api {
 }
 
 pub(super) async fn read<T: DeserializeOwned>(call: RequestBuilder) -> Result<T, Fault> {
-    answer(call).await?.json().await.map_err(unreachable)
+    json(answer(call).await?).await.map_err(Fault::Passing)
+}
+
+async fn json<T: DeserializeOwned>(response: Response) -> Result<T, Problem> {
+    let body = crossing_http::body("LINE", response, crossing_http::MAX_ANSWER_BYTES).await?;
+    serde_json::from_slice(&body)
+        .map_err(|error| Problem::new(Code::Unreachable, format!("LINE's answer cannot be read: {error}.")))
 }
 
 async fn answer(call: RequestBuilder) -> Result<Response, Fault> {
@@ -129,7 +135,7 @@ async fn answer(call: RequestBuilder) -> Result<Response, Fault> {
     if status.is_success() || status == StatusCode::CONFLICT {
         return Ok(response);
     }
-    let body: Value = response.json().await.unwrap_or_default();
+    let body: Value = json(response).await.unwrap_or_default();
     let why: String = body["message"].as_str().unwrap_or_default().chars().take(300).collect();
     let problem = Problem::new(Code::Environment, format!("LINE answered {status}. {why}").trim_end());
     Err(match status {

@@ -86,7 +86,7 @@ pub fn choose(page: &mut Page, purpose: Purpose, from: usize, projects: &[Projec
         page.line(entry);
     }
     if targets.len() > ROOM {
-        let next = Some(from + ROOM).filter(|next| *next < targets.len()).unwrap_or_default();
+        let next = from.checked_add(ROOM).filter(|next| *next < targets.len()).unwrap_or_default();
         page.button("More", "更多", Action::Choose(purpose, next));
     }
     page.button("Cancel", "取消", Action::Cancel);

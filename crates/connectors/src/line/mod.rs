@@ -32,6 +32,7 @@ pub use api::{Api, Credentials};
 pub use binding::BindingCode;
 pub use channel::{Bot, Quota};
 use crossing_model::{Code, NoticeLanguage, Problem, Timestamp};
+pub use event::Event;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 

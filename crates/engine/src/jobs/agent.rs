@@ -12,7 +12,6 @@ use crossing_model::{
 };
 
 use super::Context;
-use crate::home::storage_problem;
 
 const MAX_INSTRUCTION_BYTES: usize = 128 * 1024;
 /// Spending is stored this often while an agent runs.
@@ -55,7 +54,7 @@ impl Context {
             let mut texts = Vec::new();
             for name in ["AGENTS.md", "CLAUDE.md"] {
                 let bytes = self.tools.mirror.read(target, name, MAX_INSTRUCTION_BYTES).await?;
-                texts.extend(bytes.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()));
+                texts.extend(bytes.map(|bytes| crossing_model::lossy_text(&bytes)));
             }
             texts.dedup();
             *cached = (target.clone(), (!texts.is_empty()).then(|| texts.join("\n\n")));
@@ -70,7 +69,14 @@ impl Context {
         turn: Turn<'_>,
     ) -> Result<Answer, Problem> {
         let (limits, budget) = (&goal.config.limits, self.project.budget(goal));
-        let read = |picture: &Picture| Ok((picture.name.clone(), self.tools.blobs.get(&picture.blob)?));
+        let read = |Picture { name, blob, .. }: &Picture| match self.tools.blobs.get(blob) {
+            Ok(bytes) => Ok((name.clone(), bytes)),
+            Err(error) => Err(Problem::new(
+                crossing_model::Code::Environment,
+                format!("The stored copy of your picture \"{name}\" cannot be read: {error}."),
+            )
+            .hint("Store it again with `crossing idea add TEXT --image FILE`, and run `crossing resume`.")),
+        };
         (self.reporter)(Activity::Prompt { text: turn.prompt.clone() });
         let grants = u64::from(turn.feature.map_or(0, |feature| feature.raises)) + 1;
         let seconds = limits.attempt_seconds.saturating_mul(grants);
@@ -87,8 +93,7 @@ impl Context {
                 .chain(&turn.pictures)
                 .chain(turn.feature.iter().flat_map(|feature| &feature.turn).flat_map(|it| &it.pictures))
                 .map(read)
-                .collect::<Result<_, _>>()
-                .map_err(storage_problem)?,
+                .collect::<Result<_, _>>()?,
             timeout: Duration::from_secs(seconds),
             silence: Duration::from_secs(silence),
             max_usd: Some(budget.max_usd - budget.usage.usd.unwrap_or_default()),

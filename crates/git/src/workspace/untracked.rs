@@ -67,8 +67,8 @@ impl Untracked {
             small.map(|(path, _)| (path.rsplit('/').next().unwrap_or(path), path)).collect();
         paths.sort_by_key(|(name, path)| (!name.contains("env"), path.len()));
         for (name, path) in paths.into_iter().take(MAX_SETTINGS) {
-            if let Ok(text) = fs::read_to_string(self.root.join(path)) {
-                secrets.learn_file(name, &text);
+            if let Ok(bytes) = fs::read(self.root.join(path)) {
+                secrets.learn_file(name, &crossing_model::lossy_text(&bytes));
             }
         }
     }

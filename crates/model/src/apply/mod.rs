@@ -176,7 +176,7 @@ impl Project {
             self.target.sight = Sight::Wanted;
         }
         if self.config != *config {
-            (self.config, self.target.green) = (Arc::clone(config), None);
+            self.config = Arc::clone(config);
         }
         Ok(())
     }
@@ -222,7 +222,7 @@ pub(crate) fn check_text(text: &str, what: &str, max_bytes: usize) -> Result<(),
     if text.len() > max_bytes {
         let message = format!(
             "The {what} is {} KiB long, and the limit is {} KiB.",
-            text.len() / 1024,
+            text.len().div_ceil(1024),
             max_bytes / 1024
         );
         return Err(Problem::new(Code::TooLarge, message)

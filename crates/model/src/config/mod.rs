@@ -9,6 +9,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::parse::MAX_CONFIG_BYTES;
 pub use self::screenshot::*;
 use crate::{Patterns, ReviewLayer};
 

@@ -5,9 +5,9 @@ use toml::de::{DeTable, DeValue};
 
 use super::{CONFIG_FILE, Config, keys, rules};
 use crate::mistakes::without_bom;
-use crate::{Code, Problem};
+use crate::{Code, Problem, exact_text, typing_mistake};
 
-const MAX_BYTES: usize = 256 * 1024;
+pub const MAX_CONFIG_BYTES: usize = 256 * 1024;
 const MAX_MISTAKES: usize = 50;
 
 pub(super) struct Mistake {
@@ -17,6 +17,16 @@ pub(super) struct Mistake {
 }
 
 impl Config {
+    /// From the file, or from its first bytes if those are already too many.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Problem> {
+        if bytes.len() > MAX_CONFIG_BYTES {
+            let message = format!("{CONFIG_FILE} is larger than {} KiB.", MAX_CONFIG_BYTES / 1024);
+            return Err(Problem::new(Code::BadConfig, message).hint("Move long commands into scripts."));
+        }
+        let text = exact_text(CONFIG_FILE, bytes);
+        Self::parse(&text.map_err(|problem| Problem { code: Code::BadConfig, ..problem })?)
+    }
+
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let text = without_bom(text);
         read(text).map_err(|mut mistakes| {
@@ -32,22 +42,21 @@ impl Config {
 }
 
 fn read(text: &str) -> Result<Config, Vec<Mistake>> {
-    if text.len() > MAX_BYTES {
-        return Err(vec![Mistake {
-            offset: None,
-            text: format!("It is larger than {} KiB.", MAX_BYTES / 1024),
-        }]);
-    }
     let unreadable = |error: toml::de::Error| {
         let text = format!("{}.", error.message().trim_end().replace('\n', "; "));
-        vec![Mistake { offset: error.span().map(|span| span.start), text }]
+        Mistake { offset: error.span().map(|span| span.start), text }
     };
-    let table = DeTable::parse(text).map_err(unreadable)?;
+    let table = DeTable::parse(text).map_err(|error| {
+        let mut mistake = unreadable(error);
+        let line = mistake.line(text).and_then(|line| text.lines().nth(line - 1));
+        mistake.text.extend(line.and_then(typing_mistake).map(|cause| format!(" {cause}.")));
+        vec![mistake]
+    })?;
     let unknown = keys::mistakes(table.get_ref());
     if !unknown.is_empty() {
         return Err(unknown);
     }
-    let config = toml::from_str(text).map_err(unreadable)?;
+    let config = toml::from_str(text).map_err(|error| vec![unreadable(error)])?;
     let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
     let locate = |(place, text): (String, String)| Mistake { offset: offset(&root, &place), text };
     let mistakes: Vec<_> = rules::broken(&config).into_iter().map(locate).collect();
@@ -68,12 +77,13 @@ fn offset(root: &Spanned<DeValue>, place: &str) -> Option<usize> {
 }
 
 impl Mistake {
+    fn line(&self, source: &str) -> Option<usize> {
+        Some(1 + source.bytes().take(self.offset?).filter(|byte| *byte == b'\n').count())
+    }
+
     fn describe(&self, source: &str) -> String {
-        match self.offset {
-            Some(offset) => {
-                let line = 1 + source.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-                format!("{CONFIG_FILE}, line {line}: {}", self.text)
-            }
+        match self.line(source) {
+            Some(line) => format!("{CONFIG_FILE}, line {line}: {}", self.text),
             None => format!("{CONFIG_FILE}: {}", self.text),
         }
     }

@@ -1,12 +1,10 @@
 //! What a well-typed `crossing.toml` can still get wrong.
 
 use std::collections::BTreeSet;
-use std::slice;
 
 use super::{AgentKind, BuildKind, BuildStep, Config, Limits, Role, ScreenshotStep, Viewport};
-use crate::Patterns;
 use crate::mistakes::quoted;
-use crate::pattern::relative_path;
+use crate::pattern::{Allowance, typed_path};
 
 const MAX_PARALLEL: u64 = 64;
 const MAX_ATTEMPTS: u64 = 1000;
@@ -30,6 +28,7 @@ struct Rules {
     /// The table that keys are in, such as `check.0`.
     table: String,
     names: BTreeSet<(&'static str, String)>,
+    patterns: Allowance,
     broken: Vec<(String, String)>,
 }
 
@@ -234,7 +233,7 @@ impl Rules {
                 self.require(build.run.is_some() && build.output.is_some(), "kind", text);
             }
             self.testflight(build, &config.builds[..index]);
-            if let Some(Err(why)) = build.output.as_deref().map(relative_path) {
+            if let Some(Err(why)) = build.output.as_deref().map(typed_path) {
                 self.note("output", format!("`output` {why}."));
             }
         }
@@ -268,7 +267,7 @@ impl Rules {
             "kind",
             text,
         );
-        if let Some(Err(why)) = build.project.as_deref().map(relative_path) {
+        if let Some(Err(why)) = build.project.as_deref().map(typed_path) {
             self.note("project", format!("`project` {why}."));
         }
     }
@@ -310,7 +309,7 @@ impl Rules {
 
     fn patterns(&mut self, key: &str, patterns: &[String]) {
         for (index, pattern) in patterns.iter().enumerate() {
-            if let Err(error) = Patterns::new(slice::from_ref(pattern)) {
+            if let Err(error) = self.patterns.admit(pattern) {
                 self.note(&format!("{key}.{index}"), error);
             }
         }

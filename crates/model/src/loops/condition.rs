@@ -97,10 +97,8 @@ impl Condition {
                 "Name whole folders.",
             );
         }
-        let patterns = Patterns::new(&self.protect).and(Patterns::new(&self.allow));
-        patterns
-            .map(drop)
-            .map_err(|why| Problem::new(Code::Invalid, why).hint("Correct it, and start again."))
+        let patterns = Patterns::check(&self.protect).and(Patterns::check(&self.allow));
+        patterns.map_err(|why| Problem::new(Code::Invalid, why).hint("Correct it, and start again."))
     }
 
     /// Whether the condition is nothing but that this command passes.

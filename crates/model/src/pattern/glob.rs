@@ -4,6 +4,7 @@ use super::relative_path;
 
 /// What a backslash can make literal.
 pub(super) const SPECIAL: &str = "*?[]{}\\";
+pub(super) const BACKSLASH: &str = "has a stray backslash: folders are separated by `/`";
 const MAX_BYTES: usize = 4096;
 const MAX_ALTERNATIVES: usize = 256;
 
@@ -65,9 +66,6 @@ impl Chars {
 
 /// The error is the predicate of a sentence.
 pub(super) fn compile(pattern: &str) -> Result<Vec<Glob>, String> {
-    if pattern.len() > MAX_BYTES {
-        return Err(format!("is longer than {MAX_BYTES} bytes"));
-    }
     if pattern.starts_with('!') {
         return Err("starts with `!`, but a pattern cannot exclude".to_owned());
     }
@@ -107,7 +105,10 @@ fn unescaped(text: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 /// Multiplies the braces out. As in a shell, those without a comma are ordinary characters.
-fn expand(pattern: &str) -> Result<Vec<String>, String> {
+pub(super) fn expand(pattern: &str) -> Result<Vec<String>, String> {
+    if pattern.len() > MAX_BYTES {
+        return Err(format!("is longer than {MAX_BYTES} bytes"));
+    }
     let (mut done, mut open) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(text) = open.pop() {
         match first_choice(&text)? {
@@ -150,6 +151,8 @@ impl Glob {
         while let Some(name) = names.next() {
             let here = glob.nodes.len();
             match (name, names.peek()) {
+                // Repeats match nothing more, and each would be searched from every other.
+                ("**", Some(&"**")) => {}
                 ("**", None) => glob.wildcard(vec![(Chars::Any, here)], Some(here + 1)),
                 ("**", Some(_)) => {
                     glob.wildcard(vec![(Chars::Any, here + 1)], Some(here + 2));
@@ -175,7 +178,8 @@ impl Glob {
                     self.literal(c);
                     length = 2;
                 }
-                ('\\', _) => return Err("has a stray backslash: folders are separated by `/`"),
+                ('\\', _) => return Err(BACKSLASH),
+                ('*', Some('*')) => {}
                 ('*', _) => self.wildcard(vec![(IN_NAME, here)], Some(here + 1)),
                 ('?', _) => self.wildcard(vec![(IN_NAME, here + 1)], None),
                 ('[', _) => length = self.class(rest)?,
@@ -219,6 +223,14 @@ impl Glob {
         self.has_wildcard = true;
         self.suffix.clear();
         self.nodes.push(Node { edges, skip });
+    }
+
+    /// Whether the two name different files or folders at the same depth, which settles most pairs without a search.
+    pub fn parts_from(&self, other: &Self) -> bool {
+        let is_literal = |name: &str| !name.contains(|c| SPECIAL.contains(c));
+        let mut names =
+            self.text.split('/').zip(other.text.split('/')).take_while(|(a, b)| *a != "**" && *b != "**");
+        names.any(|(a, b)| a != b && is_literal(a) && is_literal(b))
     }
 
     /// `node`, and the nodes that follow it without reading anything.

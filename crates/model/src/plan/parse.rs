@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::validate::{bounded, subject};
+use super::validate::{MAX_FEATURES, bounded, subject, too_many};
 use super::{Plan, PlannedFeature, Question, Scenario};
 use crate::FeatureId;
 use crate::mistakes::{json, nearest, quoted};
@@ -31,6 +31,9 @@ impl Plan {
         let short_spec = fields.text("short_spec");
         let questions = fields.list("questions", "objects", Value::as_object).into_iter().zip(1..);
         let features = fields.list("features", "objects", Value::as_object).into_iter().enumerate();
+        if let Some(reason) = too_many("features", features.len(), MAX_FEATURES) {
+            return Err(vec![reason]);
+        }
         let questions = questions
             .map(|(object, n)| {
                 question(Fields { object, subject: format!("Question {n}"), reasons: &mut reasons })

@@ -67,7 +67,7 @@ fn an_unreadable_plan_gives_every_reason_at_once() {
 fn what_is_no_plan_is_refused() {
     assert_eq!(
         Plan::parse("{\n]").unwrap_err(),
-        ["The plan is not valid JSON: key must be a string at line 2 column 1."]
+        ["The plan is not valid JSON at line 2, column 1: Unexpected token in object."]
     );
     assert_eq!(
         Plan::parse("[]").unwrap_err(),

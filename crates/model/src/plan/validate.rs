@@ -1,22 +1,22 @@
 //! The rules of a plan. Each reason is a sentence that tells a planner or a person what to change.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::slice;
 
 use super::{Plan, PlannedFeature};
 use crate::mistakes::{nearest, quoted};
 use crate::ownership::is_config_file;
-use crate::pattern::{overlaps, relative_path};
+use crate::pattern::{Allowance, MAX_PATTERNS, TooHard, overlaps, relative_path};
 use crate::{CONFIG_FILE, FeatureId, Patterns, Status, list};
 
-const MAX_FEATURES: usize = 1000;
-const MAX_PATTERNS: usize = 10_000;
+pub(super) const MAX_FEATURES: usize = 1000;
 const MAX_DEPENDENCIES: usize = 20_000;
 const MAX_SCENARIOS: usize = 100;
 /// An id becomes a file name under `.git/refs`, where 255 bytes is the limit.
 const MAX_ID_BYTES: usize = 120;
 const MAX_TITLE_CHARS: usize = 300;
 const MAX_REASONS: usize = 200;
+/// Each compares a missing id with every one that there is.
+const MAX_SUGGESTIONS: usize = 10;
 
 pub struct PlanContext<'a> {
     pub shared: &'a [String],
@@ -43,9 +43,9 @@ impl Plan {
         let taken = context.into_iter().flat_map(|context| context.existing.keys());
         let taken: BTreeMap<_, _> = taken.map(|id| (id.as_str().to_lowercase(), id)).collect();
         let planned: Vec<bool> = self.features.iter().map(|it| !unplanned.contains(&it.id)).collect();
-        let mut seen = BTreeMap::new();
+        let (mut seen, mut allowance) = (BTreeMap::new(), Allowance::default());
         for (index, feature) in self.features.iter().enumerate() {
-            let (id, mut faults) = (feature.id.as_str(), faults(feature, planned[index]));
+            let (id, mut faults) = (feature.id.as_str(), faults(feature, planned[index], &mut allowance));
             if let Some(other) = taken.get(&id.to_lowercase()) {
                 faults.push(format!("needs another id: this project already has \"{other}\""));
             } else if let Some(other) = seen.insert(id.to_lowercase(), index).filter(|_| !id.is_empty()) {
@@ -56,7 +56,7 @@ impl Plan {
         reasons.extend(super::question::reasons(&self.questions));
         let graph = Graph::new(&self.features);
         reasons.extend(graph.cycles());
-        if let Some(context) = context {
+        if let Some(context) = context.filter(|_| !allowance.is_spent()) {
             reasons.extend(graph.missing(context.existing).take(MAX_REASONS + 1));
             reasons.extend(graph.overlaps(context.shared, &planned));
         }
@@ -73,10 +73,12 @@ impl Plan {
             ("patterns", total(|feature| feature.files_owned.len()), MAX_PATTERNS),
             ("dependencies", total(|feature| feature.dependencies.len()), MAX_DEPENDENCIES),
         ];
-        let reason =
-            |(what, count, max)| format!("The plan has {count} {what}, and the limit is {max}. Split it.");
-        sizes.into_iter().filter(|(_, count, max)| count > max).map(reason).collect()
+        sizes.into_iter().filter_map(|(what, count, max)| too_many(what, count, max)).collect()
     }
+}
+
+pub(super) fn too_many(what: &str, count: usize, max: usize) -> Option<String> {
+    (count > max).then(|| format!("The plan has {count} {what}, and the limit is {max}. Split it."))
 }
 
 pub(super) fn subject(index: usize, id: &str) -> String {
@@ -92,7 +94,7 @@ pub(super) fn bounded(mut reasons: Vec<String>) -> Vec<String> {
 }
 
 /// What is wrong with one feature by itself, as predicates.
-fn faults(feature: &PlannedFeature, is_planned: bool) -> Vec<String> {
+fn faults(feature: &PlannedFeature, is_planned: bool, allowance: &mut Allowance) -> Vec<String> {
     let mut faults = Vec::from_iter(id_fault(feature.id.as_str()));
     if feature.title.trim().is_empty() {
         faults.push("has no \"title\"".to_owned());
@@ -118,7 +120,7 @@ fn faults(feature: &PlannedFeature, is_planned: bool) -> Vec<String> {
         }
     }
     for pattern in &feature.files_owned {
-        if let Err(error) = Patterns::new(slice::from_ref(pattern)) {
+        if let Err(error) = allowance.admit(pattern) {
             faults.push(format!("cannot own one of its files. {}", error.trim_end_matches('.')));
         } else if relative_path(pattern).is_ok_and(|path| is_config_file(&path)) {
             faults.push(format!("cannot own {CONFIG_FILE}, which only the owner may change"));
@@ -205,7 +207,8 @@ impl<'a> Graph<'a> {
         let wanted = self.features.iter().enumerate();
         let wanted =
             wanted.flat_map(|(index, feature)| feature.dependencies.iter().map(move |id| (index, id)));
-        wanted.filter(|(_, id)| !self.positions.contains_key(id)).filter_map(|(index, id)| {
+        let mut suggestions = 0..MAX_SUGGESTIONS;
+        wanted.filter(|(_, id)| !self.positions.contains_key(id)).filter_map(move |(index, id)| {
             let own = &self.features[index].id;
             let fault = match existing.get(id) {
                 Some(Status::Dropped) => "was dropped.".to_owned(),
@@ -214,7 +217,7 @@ impl<'a> Graph<'a> {
                     let alive =
                         existing.iter().filter(|(_, status)| **status != Status::Dropped).map(|(id, _)| id);
                     let ids = self.positions.keys().copied().chain(alive).filter(|id| *id != own);
-                    match nearest(id.as_str(), ids.map(FeatureId::as_str)) {
+                    match suggestions.next().and_then(|_| nearest(id.as_str(), ids.map(FeatureId::as_str))) {
                         Some((near, 0.5..)) => format!("does not exist. Did you mean {}?", quoted(near)),
                         _ => "does not exist.".to_owned(),
                     }
@@ -247,13 +250,18 @@ impl<'a> Graph<'a> {
                 ));
             }
         }
-        let owned: Vec<_> = self.features.iter().map(|feature| Patterns::of(&feature.files_owned)).collect();
+        // A pattern that was refused has been told of, and takes no room.
+        let sound = |pattern: &&String| Allowance::default().admit(pattern).is_ok();
+        let owned = self.features.iter().map(|feature| feature.files_owned.iter().filter(sound).collect());
+        let owned: Vec<_> = owned.map(|patterns: Vec<_>| Patterns::of(&patterns)).collect();
         for ((a, b), path) in overlaps(&owned, &Patterns::of(shared), MAX_REASONS + 1, parallel) {
+            let how = match path {
+                Ok(path) => format!("overlap: both own {}", quoted(&path)),
+                Err(TooHard) => "may overlap: the plan's patterns have too many wildcards to tell".to_owned(),
+            };
+            let (a, b) = (self.name(a), self.name(b));
             reasons.push(format!(
-                "Features {} and {} overlap: both own {}. Narrow their files, or make one depend on the other.",
-                self.name(a),
-                self.name(b),
-                quoted(&path),
+                "Features {a} and {b} {how}. Narrow their files, or make one depend on the other."
             ));
         }
         reasons

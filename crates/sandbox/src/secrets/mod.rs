@@ -169,10 +169,9 @@ fn hide_shape(text: String, shape: &Regex) -> String {
 }
 
 fn hide_in_prose(answer: String, hide: &dyn Fn(String) -> String) -> String {
-    let Ok(exact) = serde_json::from_str::<Value>(&answer) else { return hide(answer) };
-    let mut hidden = exact.clone();
-    hide_in_json(&mut hidden, hide);
-    if hidden == exact { answer } else { hidden.to_string() }
+    let Ok(mut json) = crossing_model::loose_json(&answer) else { return hide(answer) };
+    hide_in_json(&mut json, hide);
+    json.to_string()
 }
 
 fn hide_in_json(value: &mut Value, hide: &dyn Fn(String) -> String) {

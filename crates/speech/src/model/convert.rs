@@ -20,6 +20,8 @@ const HEAD_WIDTH: usize = 64;
 const BINS: usize = 201;
 /// Weights that share a scale.
 const BLOCK: usize = 32;
+/// Twice what the largest Whisper has.
+const MAX_MELS: usize = 256;
 const END_OF_TEXT: &str = "<|endoftext|>";
 
 /// Parts of a tensor's name, in transformers and in whisper.cpp.
@@ -50,6 +52,16 @@ struct Tensor {
     data_offsets: [u64; 2],
 }
 
+impl Tensor {
+    /// Whether its shape is that of its bytes, and these are among the `room` that follow the header.
+    fn is_sound(&self, room: u64) -> bool {
+        let [start, end] = self.data_offsets;
+        let width = if self.dtype == "F32" { 4_u64 } else { 2 };
+        let bytes = self.shape.iter().try_fold(width, |bytes, side| bytes.checked_mul(*side as u64));
+        start < end && end <= room && bytes == Some(end - start)
+    }
+}
+
 /// By ggml's numbers.
 #[derive(Clone, Copy)]
 enum Kind {
@@ -65,10 +77,15 @@ pub fn convert(folder: &Path, to: &Path) -> Result<()> {
     let length = u64::from_le_bytes(length);
     let header: BTreeMap<String, serde_json::Value> =
         serde_json::from_reader(std::io::BufReader::new((&weights).take(length)))?;
+    let room = weights.metadata()?.len().saturating_sub(length).saturating_sub(8);
     let mut tensors = BTreeMap::<String, Tensor>::new();
     for (name, tensor) in header.into_iter().filter(|(name, _)| name.starts_with("model.")) {
         let name = RENAMED.iter().fold(name, |name, (from, to)| name.replace(from, to));
-        tensors.insert(name, serde_json::from_value(tensor)?);
+        let tensor: Tensor = serde_json::from_value(tensor)?;
+        if !tensor.is_sound(room) {
+            return Err(Error::other(format!("{name} is cut short, or is not of F32, F16 or BF16")));
+        }
+        tensors.insert(name, tensor);
     }
 
     let size = |name: &str, axis: usize| {
@@ -76,6 +93,9 @@ pub fn convert(folder: &Path, to: &Path) -> Result<()> {
         size.copied().ok_or_else(|| Error::other(format!("it has no {name}")))
     };
     let (width, mels) = (size("encoder.conv1.weight", 0)?, size("encoder.conv1.weight", 1)?);
+    if mels > MAX_MELS {
+        return Err(Error::other(format!("it has {mels} mel bands")));
+    }
     let mut out = BufWriter::with_capacity(1 << 20, File::create(to)?);
     numbers(&mut out, &[MAGIC, size("decoder.token_embedding.weight", 0)?])?;
     for half in ["encoder", "decoder"] {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crossing_model::{Code, GoalId, Plan, Problem};
+use crossing_model::{Code, GoalId, Plan, Problem, loose_json};
 use crossing_protocol::GoalView;
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
@@ -39,7 +39,8 @@ pub(super) fn exported(view: &GoalView) -> Exported {
 }
 
 pub(super) fn origin(text: &str) -> Option<Seen> {
-    serde_json::from_str(text).ok().map(|Origin { goal, version }| Seen { goal, version })
+    let Origin { goal, version } = serde_json::from_value(loose_json(text).ok()?).ok()?;
+    Some(Seen { goal, version })
 }
 
 /// The text that the owner saved, and its file. Nothing, if they changed nothing.

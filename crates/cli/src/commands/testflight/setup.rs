@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crossing_builds::testflight::{Api, Group, Key};
 use crossing_model::{
-    Account, AppleApp, BuildKind, CONFIG_FILE, Code, Config, Problem, Signing, TestFlightCommand, list,
+    Account, AppleApp, BuildKind, CONFIG_FILE, Code, Problem, Signing, TestFlightCommand, list,
 };
 
 use super::{Setup, settled};
@@ -20,7 +20,7 @@ const WHERE_KEYS_ARE: &str = "Make a team key with the role App Manager in App S
 pub async fn setup(options: Setup) -> Result<(), Problem> {
     let mut project = Project::here_or_new().await?;
     let root = PathBuf::from(project.view().await?.entry.path);
-    let config = Config::parse(&input::text(&root.join(CONFIG_FILE))?)?;
+    let config = input::config(&root.join(CONFIG_FILE))?;
     let step = config.builds.iter().find(|step| step.kind == BuildKind::Testflight).ok_or_else(|| {
         let message = "crossing.toml has no TestFlight build. For an Xcode project, add this:\n\n\
                        [[build]]\nname = \"ios\"\nkind = \"testflight\"\nconfined = false\n";
