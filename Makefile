@@ -11,7 +11,7 @@ TAURI_DRIVER := 2.1.0
 EVERYTHING := --locked --workspace --features test-rig
 NODE_MODULES := $(addsuffix node_modules/.package-lock.json,./ ui/ tests/ crates/sandbox/runtime/)
 
-.PHONY: help demo install app deb dmg fresh ios testflight ipa android apk check-platforms generate lint test test-tools screens test-paperclip bench bench-dictation
+.PHONY: help demo install app deb dmg fresh ios testflight ipa android apk check-platforms generate lint test test-tools soak fixture screens test-paperclip bench bench-dictation
 .NOTPARALLEL:
 
 help:
@@ -32,6 +32,7 @@ app: ## Build the window, with the command beside it, in target/release
 	cargo build --locked --release --package crossing-app
 
 deb: app node_modules/.package-lock.json ## Pack both as a .deb, in target/release/bundle
+	@scripts/need deb
 	scripts/package deb
 
 dmg: app node_modules/.package-lock.json ## Pack both as a Mac's app, in target/release/bundle
@@ -77,6 +78,12 @@ lint: $(NODE_MODULES) ## Run the lints alone
 
 test: lint test-tools ## Run every lint and test
 	cargo test $(EVERYTHING) --no-fail-fast
+
+soak: test-tools ## Run the soak at full size: kills, a bad link, and faults of the disk, the clock and the repository
+	CROSSING_SOAK=1 cargo test $(EVERYTHING) --test crossing-tests soak:: -- --nocapture
+
+fixture: test-tools ## Save a home made by this version in tests/fixtures, for later versions to open
+	cargo test $(EVERYTHING) --test crossing-tests upgrades::make -- --ignored
 
 screens: test-tools ## Save pictures of every screen in target/screens
 	rm -rf target/screens
