@@ -1,5 +1,8 @@
 //! Workspaces: `copy`, `setup` and `cache`, on real git and in the real sandbox.
 
+mod cargo;
+mod spares;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;

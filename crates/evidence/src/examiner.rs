@@ -1,5 +1,6 @@
 //! The order in which evidence is gathered.
 
+use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -7,10 +8,11 @@ use std::time::SystemTime;
 use crossing_git::Start;
 use crossing_git::workspace::{Workspaces, longest_step};
 use crossing_model::{
-    Change, Claim, CommitId, Config, Evidence, ExtraFile, Failure, FeatureId, Ownership, Problem, Reporter,
-    Scenario, When,
+    Activity, Change, Claim, CommitId, Config, Evidence, ExtraFile, Failure, FeatureId, Ownership, Problem,
+    Reporter, Scenario, When,
 };
 
+use crate::passes::{Known, Pass, Passes};
 use crate::screens::{self, BaseCache};
 use crate::site::{Job, Run, Site};
 use crate::task::Task;
@@ -23,7 +25,10 @@ const MAX_REWRITTEN: usize = 200;
 #[derive(Clone)]
 pub struct Examiner {
     pub(crate) workspaces: Workspaces,
-    bases: Arc<BaseCache>,
+    pub(crate) bases: Arc<BaseCache>,
+    passes: Arc<Passes>,
+    /// So that features which fail together ask about their target once.
+    checking_target: Arc<tokio::sync::Mutex<()>>,
 }
 
 /// One feature at one commit.
@@ -51,11 +56,15 @@ pub enum Occasion {
     Start,
     /// Every check.
     Merge,
+    /// Every check, even on files that have passed before: something that they rely on may have broken since.
+    Doubt,
 }
 
 impl Examiner {
-    pub fn new(workspaces: Workspaces) -> Self {
-        Self { workspaces, bases: Arc::default() }
+    /// `passes` is its own file.
+    pub fn new(workspaces: Workspaces, passes: PathBuf) -> Self {
+        let passes = Arc::new(Passes::load(passes));
+        Self { workspaces, bases: Arc::default(), passes, checking_target: Arc::default() }
     }
 
     /// A scenario that is not proved is no failure here. The model decides what follows from it.
@@ -79,16 +88,46 @@ impl Examiner {
         occasion: Occasion,
         reporter: Reporter,
     ) -> Result<Result<(), Failure>, Problem> {
-        let job = Job { workspaces: &self.workspaces, config, unmerged, reporter: &reporter };
-        let due =
-            config.checks.iter().filter(|check| occasion == Occasion::Merge || check.when == When::Always);
+        let job = Job { workspaces: &self.workspaces.strict(), config, unmerged, reporter: &reporter };
+        let _turn = if occasion == Occasion::Start { Some(self.checking_target.lock().await) } else { None };
+        Stop::split(Box::pin(self.check_once(job, commit, scenarios, occasion)).await)
+    }
+
+    async fn check_once(
+        &self,
+        job: Job<'_>,
+        commit: &CommitId,
+        scenarios: &[Scenario],
+        occasion: Occasion,
+    ) -> Result<(), Stop> {
+        let due = job
+            .config
+            .checks
+            .iter()
+            .filter(|check| occasion != Occasion::Start || check.when == When::Always);
         let due: Vec<_> = due.map(Task::check).collect();
+        let wanted = Pass::of(job, commit, &due, scenarios).await?;
         let mut site = Site::commit(job, Start::at(commit.clone()));
-        let work = async {
-            checks::run(&mut site, &due, &[], |_| false).await?;
-            scenarios::on_commit(&mut site, scenarios, false).await.map(drop)
+        // Scenarios that fail alone may need what the checks build.
+        let is_answered = match self.passes.known(&wanted) {
+            _ if occasion == Occasion::Doubt => false,
+            Known::Nothing => false,
+            Known::Checks => scenarios::on_commit(&mut site.twin(), scenarios, false).await.is_ok(),
+            Known::All => true,
         };
-        Stop::split(Box::pin(work).await)
+        if is_answered {
+            let text = "These very files have passed the checks, so those are not run again.";
+            (job.reporter)(Activity::Notice { text: text.into() });
+        } else {
+            let checked = checks::run(&mut site, &due, &[], |_| false).await;
+            if let Err(Stop::Failure(_)) = checked {
+                self.passes.forget(&wanted);
+            }
+            checked?;
+            scenarios::on_commit(&mut site, scenarios, false).await?;
+        }
+        self.passes.add(wanted);
+        Ok(())
     }
 
     async fn examine(&self, job: Job<'_>, subject: &Subject<'_>) -> Result<Evidence, Stop> {
@@ -109,21 +148,27 @@ impl Examiner {
         claims::find_files(mirror, commit, claims, &present).await?;
 
         let (due, steps) = due(subject, &changed)?;
+        let overlap = may_overlap(config, due.iter().chain(steps.iter().map(|(_, step)| step)));
         let on_commit = async {
+            let pass = Pass::of(job, commit, &due, scenarios).await?;
             let mut site = Site::commit(job, Start::at(commit.clone()));
             let mut photographers: Vec<&str> = scenarios.iter().filter_map(scenarios::command).collect();
             photographers.extend(steps.iter().map(|(_, step)| step.run.as_str()));
             let keep_shots = |check: &Task| photographers.iter().any(|run| check.repeats(run));
-            let checks = checks::run(&mut site, &due, claims, keep_shots).await?;
-            let passed = scenarios::after_checks(&mut site, scenarios).await?;
+            let twin = (overlap && scenarios::go_apart(config, &due, scenarios)).then(|| site.twin());
+            let apart = async {
+                let Some(mut twin) = twin else { return Ok(None) };
+                Ok(Some(scenarios::on_commit(&mut twin, scenarios, true).await))
+            };
+            let (checks, apart) =
+                in_order(true, checks::run(&mut site, &due, claims, keep_shots), apart).await?;
+            let passed = scenarios::after_checks(&mut site, scenarios, apart).await?;
+            if !site.has_borrowed_setup() && !checks.iter().any(|check| check.flaky) {
+                self.passes.add(pass);
+            }
             Ok((checks, passed, screens::on_commit(&mut site, &steps).await?))
         };
 
-        // Checkouts that share ports would fail one another, and a failure on the base would pass for proof.
-        let overlap = cfg!(target_os = "linux")
-            && config.sandbox.ports.is_empty()
-            && longest_step(config).is_none()
-            && due.iter().chain(steps.iter().map(|(_, step)| step)).all(|task| task.confined);
         let before = self.bases.shots(Job { unmerged: subject.under, ..job }, base, &steps);
         let on_base = in_order(overlap, scenarios::Base::prove(job, subject, &changed), before);
         let rest = in_order(overlap, on_commit, on_base);
@@ -182,6 +227,14 @@ fn due(subject: &Subject<'_>, changed: &[&str]) -> Result<(Vec<Task>, Vec<screen
         }
     }
     Ok((checks, steps))
+}
+
+/// Checkouts that share ports would fail one another, and a failure on the base would pass for proof.
+pub fn may_overlap<'a>(config: &Config, mut tasks: impl Iterator<Item = &'a Task>) -> bool {
+    cfg!(target_os = "linux")
+        && config.sandbox.ports.is_empty()
+        && longest_step(config).is_none()
+        && tasks.all(|task| task.confined)
 }
 
 /// Ends as `first` and then `second` would. With `overlap`, `second` gets under way meanwhile.

@@ -1,7 +1,7 @@
 //! A scenario is proved when its command passes with the feature and fails without it.
 
 use crossing_git::Start;
-use crossing_model::{Failure, Scenario, ScenarioProof, ScenarioResult};
+use crossing_model::{Config, Failure, Scenario, ScenarioProof, ScenarioResult};
 
 use crate::site::{Job, Run, Site};
 use crate::task::Task;
@@ -32,13 +32,30 @@ pub struct Passed {
     pub rewritten: Vec<String>,
 }
 
+/// Whether the scenarios may as well start beside the checks. In a project with a setup those nearly always leave
+/// traces, and only the first check's own run could stand for a scenario.
+pub fn go_apart(config: &Config, checks: &[Task], scenarios: &[Scenario]) -> bool {
+    let commands: Vec<_> = scenarios.iter().filter_map(command).collect();
+    config.workspace.setup.is_some()
+        && !commands.is_empty()
+        && checks.first().is_some_and(|first| !commands.iter().any(|run| first.repeats(run)))
+}
+
 /// The base has not seen the checks. So where they have left traces, the scenarios get a checkout without those, and
-/// come back only for what was built, never for a commit that was rewritten.
-pub async fn after_checks(site: &mut Site<'_>, scenarios: &[Scenario]) -> Result<Passed, Stop> {
-    let Some(rewritten) = site.traces().await? else {
-        return Ok(Passed { runs: on_commit(site, scenarios, true).await?, ..Passed::default() });
+/// come back only for what was built, never for a commit that was rewritten. `apart` is what they gave in such a
+/// checkout, if they have had one already.
+pub async fn after_checks(
+    site: &mut Site<'_>,
+    scenarios: &[Scenario],
+    apart: Option<Result<Runs, Stop>>,
+) -> Result<Passed, Stop> {
+    let traces = site.traces().await?;
+    let apart = match apart {
+        Some(apart) => apart,
+        None if traces.is_some() => on_commit(&mut site.twin(), scenarios, true).await,
+        None => on_commit(site, scenarios, true).await,
     };
-    let apart = on_commit(&mut site.twin(), scenarios, true).await;
+    let Some(rewritten) = traces else { return Ok(Passed { runs: apart?, ..Passed::default() }) };
     let need_checks = matches!(apart, Err(Stop::Failure(_))) && rewritten.is_empty();
     let runs = if need_checks { on_commit(site, scenarios, true).await? } else { apart? };
     Ok(Passed { runs, need_checks, rewritten })

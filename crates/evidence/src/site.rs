@@ -1,6 +1,8 @@
 //! One fresh checkout, and the commands that have run in it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crossing_git::Start;
@@ -32,6 +34,8 @@ pub struct Site<'a> {
     /// Just before the first command.
     began: Option<Moment>,
     runs: Vec<Run>,
+    /// Shared with its twins.
+    borrowed_setup: Arc<AtomicBool>,
 }
 
 #[derive(Clone)]
@@ -49,7 +53,8 @@ impl Run {
 
 impl<'a> Site<'a> {
     pub fn commit(job: Job<'a>, start: Start) -> Self {
-        Self { job, start, is_base: false, workspace: None, began: None, runs: Vec::new() }
+        let (runs, borrowed_setup) = Default::default();
+        Self { job, start, is_base: false, workspace: None, began: None, runs, borrowed_setup }
     }
 
     pub fn base(job: Job<'a>, start: Start) -> Self {
@@ -65,7 +70,16 @@ impl<'a> Site<'a> {
     /// Another checkout of the same files. It need not repeat the first command, which found this one untouched.
     pub fn twin(&self) -> Self {
         let runs = self.runs.iter().take(1).cloned().collect();
-        Self { runs, ..Self::commit(self.job, self.start.clone()) }
+        Self {
+            runs,
+            borrowed_setup: self.borrowed_setup.clone(),
+            ..Self::commit(self.job, self.start.clone())
+        }
+    }
+
+    /// See [`Workspace::borrows_setup`].
+    pub fn has_borrowed_setup(&self) -> bool {
+        self.borrowed_setup.load(Ordering::Relaxed)
     }
 
     /// Nothing, if commands have left no trace. Otherwise the files of the commit that they have rewritten.
@@ -166,6 +180,8 @@ impl<'a> Site<'a> {
                 .await
                 .map_err(Stop::desktop)?;
         }
-        opened.map_err(|observed| Failure::Setup { observed }.into())
+        let workspace = opened.map_err(|observed| Failure::Setup { observed })?;
+        self.borrowed_setup.fetch_or(workspace.borrows_setup(), Ordering::Relaxed);
+        Ok(workspace)
     }
 }

@@ -32,6 +32,10 @@ impl Start {
     pub fn at(head: CommitId) -> Self {
         Self { head, tree: None, merging: None }
     }
+
+    fn files(&self) -> Result<&str> {
+        Ok(self.tree.as_ref().map_or(hex(&self.head)?, TreeId::as_str))
+    }
 }
 
 /// Its folder belongs to whoever chose it, and outlives this.
@@ -55,23 +59,19 @@ impl Checkout {
 impl Mirror {
     /// `dir` is an absolute path, empty or absent, that nothing else writes before this returns.
     pub async fn checkout(&self, dir: &Path, start: &Start) -> Result<Checkout> {
-        let head = hex(&start.head)?;
-        let dot_git = dir.join(".git");
-        self.lend_objects(&dot_git, head, CONFIG)?;
-        write(&dot_git.join(BRANCH), format!("{head}\n"))?;
-        if let Some(ends) = read_line(&self.dir().join("shallow")) {
-            write(&dot_git.join("shallow"), ends + "\n")?;
-        }
-        if let Some(other) = &start.merging {
-            write(&dot_git.join("MERGE_HEAD"), format!("{}\n", hex(other)?))?;
-            write(&dot_git.join("MERGE_MODE"), "no-ff")?;
-            write(&dot_git.join("MERGE_MSG"), "Merge the newest base\n")?;
-        }
+        self.checkout_over(dir, start, None).await
+    }
 
-        let files = start.tree.as_ref().map_or(head, TreeId::as_str);
+    /// The same, where [`Self::write_files`] may have put the commit `held`, and nothing else has written.
+    pub(crate) async fn checkout_over(
+        &self,
+        dir: &Path,
+        start: &Start,
+        held: Option<&CommitId>,
+    ) -> Result<Checkout> {
+        self.write_files(dir, start, held).await?;
+        let (dot_git, files) = (dir.join(".git"), start.files()?);
         let git = |name| Git::isolated(dir, &dot_git, name);
-        self.with_lfs(git("read-tree")).await?.config(PARALLEL).args(["--reset", "-u", files]).run().await?;
-
         let mut reads = vec![self.dir().join("objects")];
         if self.lfs_store().exists() {
             reads.push(self.lfs_store());
@@ -88,6 +88,44 @@ impl Mirror {
         }
         let index = IndexCopy::read(&dot_git.join("index"))?;
         Ok(Checkout { mirror: self.clone(), dir: dir.to_owned(), start: files.to_owned(), index, reads })
+    }
+
+    /// A checkout without its submodules. Only what differs from `held` is written.
+    pub(crate) async fn write_files(&self, dir: &Path, start: &Start, held: Option<&CommitId>) -> Result<()> {
+        let head = hex(&start.head)?;
+        let dot_git = dir.join(".git");
+        self.lend_objects(&dot_git, head, CONFIG)?;
+        write(&dot_git.join(BRANCH), format!("{head}\n"))?;
+        if let Some(ends) = read_line(&self.dir().join("shallow")) {
+            write(&dot_git.join("shallow"), ends + "\n")?;
+        }
+        if let Some(other) = &start.merging {
+            write(&dot_git.join("MERGE_HEAD"), format!("{}\n", hex(other)?))?;
+            write(&dot_git.join("MERGE_MODE"), "no-ff")?;
+            write(&dot_git.join("MERGE_MSG"), "Merge the newest base\n")?;
+        }
+
+        let git = self.with_lfs(Git::isolated(dir, &dot_git, "read-tree")).await?.config(PARALLEL);
+        git.args(["--reset", "-u"])
+            .args(held.map(hex).transpose()?)
+            .args([start.files()?])
+            .run()
+            .await
+            .map(drop)
+    }
+
+    /// Whether writing only what differs gives the files of a new checkout. Attributes decide how others are written.
+    pub(crate) async fn can_move(&self, held: Option<&CommitId>, start: &Start) -> Result<bool> {
+        let Some(held) = held.filter(|held| *start != Start::at((*held).clone())) else { return Ok(true) };
+        let changes = self.changes(hex(held)?, start.files()?).await?;
+        Ok(!changes.iter().any(|change| change.path.to_lowercase().ends_with(".gitattributes")))
+    }
+
+    pub async fn tree_at(&self, start: &Start) -> Result<TreeId> {
+        match &start.tree {
+            Some(tree) => Ok(tree.clone()),
+            None => self.tree_of(&start.head).await,
+        }
     }
 
     fn checkout_boxed(self, dir: PathBuf, start: Start) -> Boxed<Result<Checkout>> {

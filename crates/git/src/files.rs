@@ -22,17 +22,20 @@ pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, content).map_err(Error::io(path))
 }
 
-/// A file with this content beside `path`, ready to be renamed to it.
-pub(crate) fn draft(path: &Path, content: impl AsRef<[u8]>) -> Result<NamedTempFile> {
+/// How the name of a temporary file or folder begins.
+pub(crate) const TEMPORARY: &str = ".tmp";
+
+/// A file with this content beside `path`, ready to be renamed to it. Its name begins with `prefix`.
+pub(crate) fn draft(path: &Path, prefix: &str, content: impl AsRef<[u8]>) -> Result<NamedTempFile> {
     let dir = path.parent().expect("a file has a folder");
-    let mut file = NamedTempFile::new_in(dir).map_err(Error::io(dir))?;
+    let mut file = NamedTempFile::with_prefix_in(prefix, dir).map_err(Error::io(dir))?;
     file.write_all(content.as_ref()).map_err(Error::io(path))?;
     Ok(file)
 }
 
 /// Readers see the old content or the new, never a part.
 pub(crate) fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    draft(path, content)?.persist(path).map_err(|failed| Error::io(path)(failed.error))?;
+    draft(path, TEMPORARY, content)?.persist(path).map_err(|failed| Error::io(path)(failed.error))?;
     Ok(())
 }
 
@@ -41,6 +44,16 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::io(path)(error)),
         _ => Ok(()),
     }
+}
+
+/// Removes the files and folders in `dir` whose names begin with one of `prefixes`.
+pub(crate) fn sweep(dir: &Path, prefixes: &[&str]) -> Result<()> {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        if prefixes.iter().any(|prefix| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())) {
+            crate::workspace::remove_folder(&entry.path()).map_err(Error::io(&entry.path()))?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn modified(path: &Path) -> Result<SystemTime> {
@@ -56,6 +69,10 @@ pub(crate) struct IndexCopy {
 impl IndexCopy {
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self { written: modified(path)?, bytes: fs::read(path).map_err(Error::io(path))? })
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes.len()
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {

@@ -140,26 +140,8 @@ impl BuildOutput {
 pub struct Candidate {
     /// The same target and features always give the same commit.
     pub commit: CommitId,
-    pub features: Vec<Pin>,
-    pub passed: Passed,
-}
-
-/// Files that passed every check, so that their merge need not run the checks again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Passed {
     pub tree: String,
-    /// Of the `crossing.toml` that they were checked by.
-    pub config: Digest,
-    /// The scenario commands that passed too.
-    pub scenarios: BTreeSet<String>,
-}
-
-impl Passed {
-    pub fn answers(&self, wanted: &Self) -> bool {
-        self.tree == wanted.tree
-            && self.config == wanted.config
-            && self.scenarios.is_superset(&wanted.scenarios)
-    }
+    pub features: Vec<Pin>,
 }
 
 /// The build that could be tried, with exactly the commit that a verdict is on.

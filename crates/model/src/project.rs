@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AgentKind, Build, BuildId, CommitId, Config, DailyTokens, Feature, FeatureId, Goal, GoalId, Hold, Idea,
-    IdeaId, Job, JobId, JobKind, Landing, Passed, Problem, ProjectId, Role, Stack, TestFlight, Timestamp,
+    IdeaId, Job, JobId, JobKind, Landing, Problem, ProjectId, Role, Stack, TestFlight, Timestamp,
 };
 
 /// Cheap to clone: goals and features are shared until one is changed, which is also how the store finds
@@ -28,8 +28,6 @@ pub struct Project {
     pub held: Option<Held>,
     /// Those that are neither merged nor known to be closed for good, oldest first.
     pub pull_requests: Vec<crate::PullRequest>,
-    /// The latest candidate that passed the checks.
-    pub passed: Option<Passed>,
     /// Builds whose output, or whose ref too, is still to be removed.
     pub unswept: BTreeSet<BuildId>,
     /// The count of Stops, when the latest one reached the builds.
@@ -71,8 +69,6 @@ pub struct Target {
     /// Whether the history of `head` holds these commits.
     pub held: BTreeMap<CommitId, bool>,
     pub sight: Sight,
-    /// The latest commit of it that passed the present checks.
-    pub green: Option<CommitId>,
     /// A head that fails the checks, and the trouble that goals wait in until the branch moves.
     pub red: Option<(CommitId, Problem)>,
 }

@@ -117,8 +117,7 @@ fn a_build_goes_on_when_the_disk_has_room_again_and_fails_if_it_keeps_filling_it
     };
     settle(&mut project, 0, true);
     let now = wait_for_room(&mut project, 0);
-    let passed = Passed { tree: "tree".into(), config: Digest::default(), scenarios: Default::default() };
-    let candidate = Candidate { commit: "head".into(), features: Vec::new(), passed };
+    let candidate = Candidate { commit: "head".into(), tree: "tree".into(), features: Vec::new() };
     end_all(&mut project, &JobResult::CandidateChecked { candidate, culprits: Vec::new() }, now);
     settle(&mut project, now, true);
     let now = wait_for_room(&mut project, now);
@@ -127,22 +126,6 @@ fn a_build_goes_on_when_the_disk_has_room_again_and_fails_if_it_keeps_filling_it
     end_all(&mut project, &trouble(Code::DiskFull), now);
     assert_eq!(settle(&mut project, now, true), None);
     assert!(project.builds[&BuildId(1)].failure().is_some());
-}
-
-#[test]
-fn a_candidate_answers_only_for_its_own_files_checks_and_scenarios() {
-    let passed = |tree: &str, config: &str, scenarios: &[&str]| Passed {
-        tree: tree.into(),
-        config: Digest::of(config.as_bytes()),
-        scenarios: scenarios.iter().map(|run| (*run).to_owned()).collect(),
-    };
-    let wanted = [
-        passed("t", "c", &["a"]),
-        passed("u", "c", &["a"]),
-        passed("t", "d", &["a"]),
-        passed("t", "c", &["a", "x"]),
-    ];
-    assert_eq!(wanted.map(|it| passed("t", "c", &["a", "b"]).answers(&it)), [true, false, false, false]);
 }
 
 #[test]

@@ -83,6 +83,11 @@ impl Sandbox {
         self.probed.get_or_try_init(start).await.copied()
     }
 
+    /// What [`Cell::toolchain_fingerprint`] gives where these folders are hidden.
+    pub fn toolchain_fingerprint(&self, hidden: &[PathBuf]) -> String {
+        crate::toolchains::Toolchains::find(&self.owner, hidden).fingerprint()
+    }
+
     pub fn cell(&self, policy: Policy) -> Cell {
         Cell::new(self.clone(), policy)
     }

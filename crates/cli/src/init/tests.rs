@@ -45,6 +45,20 @@ fn a_lockfile_that_git_ignores_is_not_relied_on() {
 }
 
 #[test]
+fn setup_warms_only_an_incremental_type_check_that_emits_nothing() {
+    let on = "{\"compilerOptions\": {\n  \"incremental\": true\n}}";
+    for (script, tsconfig, setup) in [
+        ("tsc --noEmit", on, "npm ci && (npm run typecheck || true)"),
+        ("tsc --noEmit", "{\n  // \"incremental\": true\n}", "npm ci"),
+        ("tsc", on, "npm ci"),
+    ] {
+        let package = serde_json::json!({"scripts": {"typecheck": script}}).to_string();
+        let files = [("package.json", &*package), ("package-lock.json", ""), ("tsconfig.json", tsconfig)];
+        assert_eq!(commands(&files)[0], setup);
+    }
+}
+
+#[test]
 fn a_script_that_checks_nothing_is_no_check() {
     for script in [
         "echo \"Error: no test specified\" && exit 1",

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use crossing_agents::prompt::{self, MakerBrief};
-use crossing_git::workspace::Workspace;
+use crossing_git::workspace::{Spares, Workspace};
 use crossing_git::{Replayed, Start};
 use crossing_model::{
     Activity, Base, Config, Draft, Failure, Feature, Fix, JobResult, Problem, Report, ReportStatus, Role,
@@ -58,13 +58,27 @@ impl Context {
             prompt,
         };
         self.has_work.store(true, Ordering::Relaxed);
-        let answer = match self.killed.run_until_cancelled(self.run_agent(goal, &workspace, turn)).await {
+        let spares = Spares::default();
+        let ahead = async {
+            let examiner = self.tools.examiner.with_spares(spares.clone());
+            Box::pin(examiner.work_ahead(&goal.config, &workspace, &base, &feature.plan.test_scenarios))
+                .await;
+            std::future::pending().await
+        };
+        let run = async {
+            tokio::select! {
+                biased;
+                answer = self.run_agent(goal, &workspace, turn) => answer,
+                never = ahead => never,
+            }
+        };
+        let answer = match self.killed.run_until_cancelled(run).await {
             Some(answer) => answer.unwrap_or_else(|problem| Answer::Void(JobResult::Trouble { problem })),
             None => Answer::Void(JobResult::CutShort),
         };
-        // Asked now, since removing the workspace frees whatever the agent's builds had filled the disk with.
+        // Whatever the agent says, a full disk may have cut its files short.
         let answer = match (answer, self.check_not_full()) {
-            (Answer::None(_), Err(problem)) => Answer::Void(JobResult::Trouble { problem }),
+            (Answer::Given(_) | Answer::None(_), Err(problem)) => Answer::Void(JobResult::Trouble { problem }),
             (answer, _) => answer,
         };
         let report = match answer {
@@ -92,7 +106,7 @@ impl Context {
                 });
             }
         };
-        drop(workspace);
+        spares.remove_later(workspace);
         let summary = report.as_ref().map_or("", |report| &report.summary);
         let work = self.commit(feature, &tree, base, summary).await?;
         let report = match report {
@@ -109,6 +123,7 @@ impl Context {
                 Failure::EmptyChange
             }
             ReportStatus::Implemented | ReportStatus::NeedsFix => {
+                self.tools.spares().insert(feature.id().clone(), spares);
                 return Ok(JobResult::Drafted { draft: Box::new(Draft::new(work, report, false)) });
             }
         };
@@ -124,10 +139,7 @@ impl Context {
         base: Base,
     ) -> Result<Option<Work>, Problem> {
         let Ok(tree) = workspace.take_tree().await? else { return Ok(None) };
-        let found = match start.tree {
-            Some(tree) => tree,
-            None => self.tools.mirror.tree_of(&start.head).await?,
-        };
+        let found = self.tools.mirror.tree_at(&start).await?;
         Ok(if tree == found { None } else { Some(self.commit(feature, &tree, base, "").await?) })
     }
 

@@ -1,6 +1,7 @@
 //! Checks the candidate, builds it, and clears away what old builds leave.
 
 use crossing_builds::{Made, Site};
+use crossing_evidence::Occasion;
 use crossing_git::Start;
 use crossing_git::workspace::remove_folder;
 use crossing_model::{
@@ -8,7 +9,6 @@ use crossing_model::{
 };
 use tracing::warn;
 
-use super::merge::Fitted;
 use super::stack::Purpose;
 use super::{Context, Ending};
 use crate::engine::blocking;
@@ -18,26 +18,25 @@ impl Context {
     pub(super) async fn check_candidate(&self, stack: &Stack) -> Ending {
         let target = &stack.target;
         // A fix goal is made from this failure, so the sandbox's refusals stay in the log alone.
-        let Fitted { stacked, mut landed } = match self.fit(stack, Purpose::Base).await? {
-            Ok(fitted) => fitted,
+        let stacked = match self.fit(stack, Purpose::Base).await? {
+            Ok(stacked) => stacked,
             Err(red) => return Ok(JobResult::TargetRed { failure: red.failure }),
         };
-        if stacked.heads.is_empty() {
-            landed.clear();
-            if let Err(red) = self.check(target, &[], &[]).await? {
-                return Ok(JobResult::TargetRed { failure: red.failure });
-            }
+        if stacked.heads.is_empty()
+            && let Err(red) = self.check(target, &[], &[], Occasion::Merge).await?
+        {
+            return Ok(JobResult::TargetRed { failure: red.failure });
         }
         for culprit in &stacked.culprits {
             let text = format!("{} is left out. {}", culprit.pin.feature, culprit.fix);
             (self.reporter)(Activity::Notice { text });
         }
         let head = stacked.heads.last().map_or(target, |(_, head)| head);
-        let passed = self.to_pass(head, &self.scenarios(&stacked.heads, &landed)).await?;
+        let tree = self.tools.mirror.tree_of(head).await?.to_string();
         let features: Vec<_> = stacked.heads.iter().map(|(pin, _)| pin.clone()).collect();
         let commit = self.tools.mirror.candidate(target, &features, head).await?;
         Ok(JobResult::CandidateChecked {
-            candidate: Candidate { commit, features, passed },
+            candidate: Candidate { commit, tree, features },
             culprits: stacked.culprits,
         })
     }

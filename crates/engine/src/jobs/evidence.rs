@@ -19,6 +19,8 @@ impl Context {
     pub(super) async fn gather_evidence(&self, feature: &Feature) -> Ending {
         let Draft { work, report, replayed, .. } =
             feature.draft.as_ref().expect("evidence is gathered for a draft");
+        let examiner =
+            self.tools.examiner.with_spares(self.tools.spares().remove(feature.id()).unwrap_or_default());
         let mut extra_files = report.extra_files.clone();
         extra_files.extend(
             feature
@@ -29,7 +31,9 @@ impl Context {
         );
         let under: Vec<_> = work.base.stack.features.iter().map(|pin| pin.feature.clone()).collect();
         // Evidence that can no longer be read costs only the comparison. The audit tells of it.
-        let previous = previous(feature).and_then(|digest| self.tools.blobs.evidence(digest).ok());
+        let (blobs, digest) = (self.tools.blobs.clone(), previous(feature).cloned());
+        let read = move || Ok(digest.and_then(|digest| blobs.whole_evidence(&digest).ok()));
+        let previous = crate::engine::blocking(read).await?;
         let measured = match self.measure_draft(feature, work, previous.as_ref()).await? {
             Ok(measured) => measured,
             Err(failure) => {
@@ -50,7 +54,7 @@ impl Context {
             claims: if *replayed { &[] } else { &report.claims },
             extra_files: &extra_files,
         };
-        let mut evidence = match self.tools.examiner.gather(subject, self.reporter.clone()).await? {
+        let mut evidence = match examiner.gather(subject, self.reporter.clone()).await? {
             Ok(evidence) => evidence,
             Err(failure) => {
                 return self.blame(self.project.goal_of(feature), &work.base.stack.target, failure).await;

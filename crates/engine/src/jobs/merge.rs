@@ -1,26 +1,20 @@
 //! Builds the merge of a batch off to the side, checks it, and finds the culprits when it fails.
 
 use crossing_evidence::Occasion;
-use crossing_model::{
-    Activity, CommitId, Culprit, Digest, Fix, JobResult, Landing, Passed, Pin, Problem, Scenario, Stack,
-    Status,
-};
+use crossing_model::{CommitId, Culprit, Fix, JobResult, Landing, Pin, Problem, Scenario, Stack, Status};
 
 use super::refusals::{Red, Refusals};
 use super::stack::{Purpose, Stacked};
 use super::{Context, Ending};
 
-/// The features that pass together, and those that do not.
-pub(super) struct Fitted {
-    pub stacked: Stacked,
-    /// The scenarios of merged features that they passed too.
-    pub landed: Vec<Scenario>,
-}
-
 impl Context {
     pub(super) async fn merge(&self, stack: &Stack) -> Ending {
+        let evidence = stack.features.iter().filter_map(|pin| self.feature(&pin.feature).evidence().cloned());
+        if !self.is_whole(evidence.collect()).await? {
+            return Ok(JobResult::CutShort);
+        }
         let Stacked { heads, culprits } = match self.fit(stack, Purpose::Landing).await? {
-            Ok(fitted) => fitted.stacked,
+            Ok(stacked) => stacked,
             Err(red) => return Ok(red.of_target()),
         };
         let to = heads.last().map(|(_, head)| head.clone());
@@ -28,8 +22,8 @@ impl Context {
         Ok(JobResult::MergeChecked { landing, culprits })
     }
 
-    /// The inner error is a target that fails alone.
-    pub(super) async fn fit(&self, stack: &Stack, purpose: Purpose) -> Result<Result<Fitted, Red>, Problem> {
+    /// The features that pass together, and those that do not. The inner error is a target that fails alone.
+    pub(super) async fn fit(&self, stack: &Stack, purpose: Purpose) -> Result<Result<Stacked, Red>, Problem> {
         let target = &stack.target;
         let mut stacked = Stacked::default();
         let mut rest = stack.features.clone();
@@ -41,14 +35,19 @@ impl Context {
             if stacked.heads.len() == passed.unwrap_or(0) {
                 break;
             }
-            let Err(mut red) = self.check(target, &stacked.heads, &landed).await? else { break };
+            let Err(mut red) = self.check(target, &stacked.heads, &landed, Occasion::Merge).await? else {
+                break;
+            };
             if passed.is_none()
-                && let Err(red) = self.check(target, &[], &[]).await?
+                && let Err(red) = self.check(target, &[], &[], Occasion::Doubt).await?
             {
                 return Ok(Err(red));
             }
             // The owner's own commits may have changed what those scenarios describe.
-            if passed.is_none() && !landed.is_empty() && self.check(target, &[], &landed).await?.is_err() {
+            if passed.is_none()
+                && !landed.is_empty()
+                && self.check(target, &[], &landed, Occasion::Doubt).await?.is_err()
+            {
                 landed.clear();
                 rest.clear();
                 continue;
@@ -56,7 +55,7 @@ impl Context {
             let (mut good, mut bad) = (passed.unwrap_or(0), stacked.heads.len());
             while bad - good > 1 {
                 let middle = good.midpoint(bad);
-                match self.check(target, &stacked.heads[..middle], &landed).await? {
+                match self.check(target, &stacked.heads[..middle], &landed, Occasion::Merge).await? {
                     Ok(()) => good = middle,
                     Err(earlier) => (bad, red) = (middle, earlier),
                 }
@@ -67,7 +66,7 @@ impl Context {
             self.trace_refusals(&pin.feature, &red);
             stacked.culprits.push(Culprit { pin, fix: Fix::MergeFailed { failure: red.failure } });
         }
-        Ok(Ok(Fitted { stacked, landed }))
+        Ok(Ok(stacked))
     }
 
     /// The scenarios of open goals' merged features that one of the batch was made without. So two that fail
@@ -90,41 +89,21 @@ impl Context {
         Ok(scenarios)
     }
 
-    pub(super) fn scenarios(&self, heads: &[(Pin, CommitId)], more: &[Scenario]) -> Vec<Scenario> {
-        let own = heads.iter().flat_map(|(pin, _)| &self.feature(&pin.feature).plan.test_scenarios);
-        own.chain(more).cloned().collect()
-    }
-
-    /// What a check of `commit` would show, if it passed.
-    pub(super) async fn to_pass(&self, commit: &CommitId, scenarios: &[Scenario]) -> Result<Passed, Problem> {
-        Ok(Passed {
-            tree: self.tools.mirror.tree_of(commit).await?.to_string(),
-            config: Digest::of(&serde_json::to_vec(&self.project.config).expect("a config is plain data")),
-            scenarios: scenarios.iter().filter_map(|scenario| scenario.run.clone()).collect(),
-        })
-    }
-
     /// Every check, the scenarios of `heads`, and `more`, on the last of `heads`.
     pub(super) async fn check(
         &self,
         target: &CommitId,
         heads: &[(Pin, CommitId)],
         more: &[Scenario],
+        occasion: Occasion,
     ) -> Result<Result<(), Red>, Problem> {
         let commit = heads.last().map_or(target, |(_, head)| head);
         let features: Vec<_> = heads.iter().map(|(pin, _)| pin.feature.clone()).collect();
-        let scenarios = self.scenarios(heads, more);
-        if let Some(passed) = &self.project.passed
-            && passed.answers(&self.to_pass(commit, &scenarios).await?)
-        {
-            let text = "These very files have passed the checks as the candidate, so they are not run again.";
-            (self.reporter)(Activity::Notice { text: text.to_owned() });
-            return Ok(Ok(()));
-        }
+        let own = features.iter().flat_map(|id| &self.feature(id).plan.test_scenarios);
+        let scenarios: Vec<_> = own.chain(more).cloned().collect();
         let refusals = Refusals::default();
         let (config, reporter) = (&self.project.config, refusals.reporter(self));
-        let check =
-            self.tools.examiner.check(config, commit, &features, &scenarios, Occasion::Merge, reporter);
+        let check = self.tools.examiner.check(config, commit, &features, &scenarios, occasion, reporter);
         Ok(check.await?.map_err(|failure| refusals.behind(failure)))
     }
 }

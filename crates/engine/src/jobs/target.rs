@@ -43,19 +43,22 @@ impl Context {
     /// The owner may have broken the branch since the goal began, and no agent is to pay for that.
     pub(super) async fn blame(&self, goal: &Goal, target: &CommitId, failure: Failure) -> Ending {
         let check_failed = matches!(failure, Failure::Check { .. } | Failure::Setup { .. });
-        if check_failed && !goal.repair && self.project.target.green.as_ref() != Some(target) {
-            let mut green = self.tools.green.lock().await;
-            if *green != *target {
-                match self.check_target(goal, target).await? {
-                    JobResult::TargetPassed => green.clone_from(target),
-                    red => return Ok(red),
-                }
+        if check_failed && !goal.repair {
+            match self.check_target(goal, target).await? {
+                JobResult::TargetPassed => {}
+                red => return Ok(red),
             }
         }
         Ok(JobResult::Failed { failure, report: None, work: None })
     }
 
     pub(super) async fn land(&self, landing: &Landing) -> Ending {
+        // Undoing half a landing takes room too, so none begins without it.
+        if let Err(full) = self.check_not_full()
+            && self.tools.mirror.look(&self.project.branch, Some(&landing.from)).await? == landing.from
+        {
+            return Err(full);
+        }
         let merged: Vec<_> = landing.features.iter().map(|(pin, _)| pin.feature.clone()).collect();
         Ok(match self.tools.mirror.land(&self.project.branch, &landing.from, &landing.to, &merged).await? {
             crossing_git::Landing::Landed => JobResult::Landed,

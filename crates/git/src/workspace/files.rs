@@ -5,55 +5,66 @@ use std::fs::{self, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, utimensat};
 
-/// Below this many files for each, another thread costs more than it saves.
-const FILES_A_THREAD: usize = 64;
+/// Below this many folders for each, another thread costs more than it saves.
+const FOLDERS_A_THREAD: usize = 16;
 
-/// Copies what `from` holds into the folder `to`, with modes, links and modification times. Whatever `to`
-/// has already stays as it is. Files are reflinked where the disk can do that, as [`fs::copy`] does.
+/// Copies what `from` holds into the empty folder `to`, with modes, links and modification times. Files are
+/// reflinked where the disk can do that, as [`fs::copy`] does.
 pub fn copy_into(from: &Path, to: &Path) -> io::Result<()> {
-    let (mut files, mut made) = (Vec::new(), Vec::new());
-    let mut folders = vec![(PathBuf::new(), false)];
-    while let Some((folder, is_new)) = folders.pop() {
+    let (mut folders, mut next) = (vec![PathBuf::new()], 0);
+    while let Some(folder) = folders.get(next).cloned() {
         for entry in fs::read_dir(from.join(&folder))? {
             let entry = entry?;
-            let path = folder.join(entry.file_name());
-            let there = if is_new { None } else { to.join(&path).symlink_metadata().ok() };
-            match (entry.file_type()?.is_dir(), there) {
-                (true, None) => {
-                    fs::create_dir(to.join(&path))?;
-                    made.push((path.clone(), entry.metadata()?));
-                    folders.push((path, true));
-                }
-                (true, Some(there)) if there.is_dir() => folders.push((path, false)),
-                (false, None) => files.push(path),
-                (_, Some(_)) => {}
+            if entry.file_type()?.is_dir() {
+                let path = folder.join(entry.file_name());
+                fs::create_dir(to.join(&path))?;
+                folders.push(path);
             }
         }
+        next += 1;
     }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores.min(files.len() / FILES_A_THREAD);
     // A folder's files go to one thread, since the kernel lets one at a time write a folder.
-    let batches = Mutex::new(files.chunk_by(|a, b| a.parent() == b.parent()));
-    let next = || batches.lock().expect("no panic holds the list").next();
+    let fill = |folder: &PathBuf| {
+        let (from, to) = (from.join(folder), to.join(folder));
+        for entry in fs::read_dir(&from)? {
+            let entry = entry?;
+            copy_one(&entry.path(), &entry.metadata()?, &to.join(entry.file_name()))?;
+        }
+        let metadata = from.symlink_metadata()?;
+        fs::set_permissions(&to, metadata.permissions())?;
+        set_modified(&to, modified(&metadata))
+    };
+    let taken = AtomicUsize::new(0);
     let work =
-        || std::iter::from_fn(next).flatten().try_for_each(|path| copy_one(&from.join(path), &to.join(path)));
+        || std::iter::from_fn(|| folders.get(taken.fetch_add(1, Ordering::Relaxed))).try_for_each(fill);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
-        let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+        let others: Vec<_> =
+            (1..cores.min(folders.len() / FOLDERS_A_THREAD)).map(|_| scope.spawn(work)).collect();
         others.into_iter().fold(work(), |all, other| all.and(other.join().expect("copying does not panic")))
-    })?;
-    made.iter().try_for_each(|(path, metadata)| {
-        fs::set_permissions(to.join(path), metadata.permissions())?;
-        set_modified(&to.join(path), modified(metadata))
     })
 }
 
+/// Moves what `from` holds into the folder `to`. Whatever `to` has already stays as it is.
+pub fn move_into(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
+        let place = to.join(entry.file_name());
+        match place.symlink_metadata() {
+            Err(_) => fs::rename(entry.path(), place)?,
+            Ok(there) if there.is_dir() && entry.file_type()?.is_dir() => move_into(&entry.path(), &place)?,
+            Ok(_) => {}
+        }
+    }
+    Ok(())
+}
+
 /// Sockets and pipes mean nothing to another job, and are left out.
-fn copy_one(from: &Path, to: &Path) -> io::Result<()> {
-    let metadata = from.symlink_metadata()?;
+fn copy_one(from: &Path, metadata: &Metadata, to: &Path) -> io::Result<()> {
     if metadata.is_symlink() {
         symlink(from.read_link()?, to)?;
     } else if metadata.is_file() {
@@ -61,12 +72,24 @@ fn copy_one(from: &Path, to: &Path) -> io::Result<()> {
     } else {
         return Ok(());
     }
-    set_modified(to, modified(&metadata))
+    set_modified(to, modified(metadata))
 }
 
 /// Makes a file, or a link itself, as new as can be.
 pub fn touch(path: &Path) -> io::Result<()> {
     set_modified(path, Timespec { tv_sec: 0, tv_nsec: UTIME_NOW })
+}
+
+/// Sets the time of a file of the checkout `work`. One that cannot be reached is not there under that name.
+pub fn date(work: &Path, path: &str, time: SystemTime) {
+    let time = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    if is_reachable(work, path.as_ref()) {
+        set_modified(
+            &work.join(path),
+            Timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos() as _ },
+        )
+        .ok();
+    }
 }
 
 fn modified(metadata: &Metadata) -> Timespec {
@@ -85,7 +108,9 @@ pub fn is_reachable(root: &Path, relative: &Path) -> bool {
 }
 
 /// Every path of a checkout outside `.git`, with the size and the time of the last change of each file.
-pub fn survey(work: &Path) -> BTreeMap<PathBuf, Option<(u64, i64, i64)>> {
+pub type Survey = BTreeMap<PathBuf, Option<(u64, i64, i64)>>;
+
+pub fn survey(work: &Path) -> Survey {
     let (mut found, mut folders) = (BTreeMap::new(), vec![work.to_owned()]);
     while let Some(folder) = folders.pop() {
         for entry in

@@ -37,6 +37,11 @@ impl Folders {
         Ok(self.adopt(made.map_err(Error::io(&self.dir))?.keep()))
     }
 
+    /// On their disk. Nothing, if that cannot be told.
+    pub fn free_bytes(&self) -> u64 {
+        rustix::fs::statvfs(&self.dir).map_or(0, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
     pub fn existing(&self) -> Vec<Folder> {
         fs::read_dir(&self.dir)
             .into_iter()

@@ -6,12 +6,15 @@
 //! - No step runs unconfined on files that a running job can change, or past a link that confined work has left.
 
 mod cache;
+mod cargo;
 mod files;
 mod folder;
 mod guard;
+mod harvest;
 mod keep;
 mod leaks;
 mod setup;
+mod spare;
 mod steps;
 mod untracked;
 
@@ -21,12 +24,15 @@ use std::time::SystemTime;
 
 use crossing_model::{BlobSink, Code, Config, FeatureId, Observation, Patterns, Problem, Reporter};
 use crossing_sandbox::{Cell, Policy, Sandbox, Secrets, registries};
+use tokio::sync::Semaphore;
 
 pub use self::cache::Budget;
-use self::cache::Cache;
+use self::cache::{Cache, Inputs};
 use self::folder::{Folder, Folders};
 use self::guard::Guard;
 pub use self::keep::remove_folder;
+use self::spare::Spare;
+pub use self::spare::Spares;
 use self::steps::Origin;
 pub use self::steps::longest_step;
 use self::untracked::Untracked;
@@ -42,6 +48,9 @@ pub struct Workspaces {
     budget: Budget,
     blobs: Arc<dyn BlobSink>,
     secrets: Secrets,
+    spares: Spares,
+    spare_permits: Arc<Semaphore>,
+    strict: bool,
 }
 
 /// Its folder is removed once it, its cell and their processes are gone.
@@ -54,6 +63,9 @@ pub struct Workspace {
     folder: Arc<Folder>,
     /// No file of the checkout is older.
     began: SystemTime,
+    /// What its result of setup was looked up by.
+    inputs: Option<Inputs>,
+    borrows_setup: bool,
     /// Present if there is a step to ask for.
     origin: Option<Arc<Origin>>,
     /// Present if anything may run unconfined.
@@ -88,12 +100,28 @@ impl Workspaces {
             budget: Budget::default(),
             blobs,
             secrets: Secrets::default(),
+            spares: Spares::default(),
+            spare_permits: Arc::new(Semaphore::new(spare::MOST)),
+            strict: false,
         }
     }
 
     #[must_use]
     pub fn with_budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
+    }
+
+    /// The same, with no workspace that [borrows its setup](Workspace::borrows_setup).
+    #[must_use]
+    pub fn strict(&self) -> Self {
+        Self { strict: true, ..self.clone() }
+    }
+
+    /// Text that changes with what a workspace has from outside its commit: the toolchains and the `copy` files.
+    pub async fn surroundings(&self, config: &Config) -> Result<String> {
+        let repository = self.mirror.repository();
+        let copied = Untracked::find(repository, &config.workspace).await?.fingerprint();
+        Ok(self.sandbox.toolchain_fingerprint(&[repository.root().to_owned()]) + &copied)
     }
 
     pub fn mirror(&self) -> &Mirror {
@@ -120,7 +148,11 @@ impl Workspaces {
     ) -> Result<Result<Workspace, Observation>> {
         let untracked = Arc::new(Untracked::find(self.mirror.repository(), &config.workspace).await?);
         let opening = Opening { config, start, untracked, reporter };
-        let mut workspace = self.check_out(&self.scratch, &opening).await?;
+        let spare = match self.spares.take().await {
+            Some(spare) if self.mirror.can_move(spare.commit.as_ref(), start).await? => spare,
+            _ => Spare::empty(self.scratch.create()?),
+        };
+        let mut workspace = self.check_out(&spare, &opening).await?;
         workspace.origin = longest_step(config).map(|_| {
             Arc::new(Origin {
                 workspaces: self.clone(),
@@ -134,7 +166,7 @@ impl Workspaces {
             let owners = self.mirror.repository().root().to_owned();
             workspace.guard = Some(Guard::new(workspace.cell.clone(), owners).await?);
         }
-        if let Err(failed) = setup::apply(self, &opening, &workspace, unmerged).await? {
+        if let Err(failed) = setup::apply(self, &opening, &mut workspace, unmerged, spare.setup).await? {
             return Ok(Err(failed));
         }
         if let Some(guard) = workspace.guard.clone().filter(|_| config.workspace.setup.is_some()) {
@@ -149,12 +181,11 @@ impl Workspaces {
     }
 
     /// A workspace as it is before setup.
-    async fn check_out(&self, parent: &Folders, opening: &Opening<'_>) -> Result<Workspace> {
-        let began = SystemTime::now();
-        let folder = Arc::new(parent.create()?);
+    async fn check_out(&self, spare: &Spare, opening: &Opening<'_>) -> Result<Workspace> {
+        let (folder, began) = (spare.folder.clone(), spare.began);
         let (config, owners) = (opening.config, self.mirror.repository().root().to_owned());
         let mut policy = policy(folder.path(), config, &owners).map_err(Error::io(folder.path()))?;
-        let checkout = self.mirror.checkout(&policy.work, opening.start).await?;
+        let checkout = self.mirror.checkout_over(&policy.work, opening.start, spare.commit.as_ref()).await?;
 
         policy.read.splice(..0, checkout.reads());
         let mut policy = Policy {
@@ -172,13 +203,28 @@ impl Workspaces {
         })
         .await?;
         skip.extend_from_slice(&config.workspace.cache);
-        Ok(Workspace { cell, checkout: Arc::new(checkout), skip, folder, began, origin: None, guard: None })
+        Ok(Workspace {
+            cell,
+            checkout: Arc::new(checkout),
+            skip,
+            folder,
+            began,
+            inputs: None,
+            borrows_setup: false,
+            origin: None,
+            guard: None,
+        })
     }
 }
 
 impl Workspace {
     pub fn cell(&self) -> &Cell {
         &self.cell
+    }
+
+    /// Whether its setup ran on an unmerged tree other than its own, and so perhaps on code that the owner never sees.
+    pub fn borrows_setup(&self) -> bool {
+        self.borrows_setup
     }
 
     /// What the agent left, now in the mirror. The inner error says why it is no acceptable tree.

@@ -2,18 +2,20 @@
 //!
 //! It runs in a workspace of its own, so the first job gets exactly what the later ones get.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
-use crossing_model::{Activity, Digest, FeatureId, Observation, Patterns, Step};
+use crossing_model::{Activity, CommitId, Config, Digest, FeatureId, Observation, Step};
 
-use super::cache::{Inputs, Label, Lease, Turn};
-use super::{Opening, Workspace, Workspaces, blocking, files, patterns};
+use super::cache::{Inputs, Label, Lease};
+use super::folder::Folder;
+use super::harvest::Before;
+use super::spare::Spare;
+use super::{Opening, Untracked, Workspace, Workspaces, blocking, cargo, files, patterns};
 use crate::command::{Git, fields};
-use crate::{Error, Result};
+use crate::{Error, Result, Start};
 
 const TIMEOUT: Duration = Duration::from_secs(3600);
 
@@ -30,56 +32,113 @@ const MANIFESTS: &[&str] = &[
     "**/{.nvmrc,.node-version,.python-version,.ruby-version,.tool-versions,mise.toml,.mise.toml,Makefile}",
 ];
 
-/// Parts of HOME that only repeat what was installed from them. They would double every copy.
-const DOWNLOADS: &[&str] = &[".npm/_cacache", ".npm/_logs", ".cache/pip", ".cache/uv"];
-
 /// The checkout's files by path, with their modes and object names.
-type Tracked = BTreeMap<String, String>;
+pub type Tracked = BTreeMap<String, String>;
 
 const SUBMODULE_MODE: &str = "160000";
 
+/// A workspace's own copy of a result, beside its checkout, where no command can reach.
+pub struct Copied {
+    dir: PathBuf,
+    label: Label,
+}
+
+pub fn copy(lease: &Lease, folder: &Folder) -> Result<Copied> {
+    let copy = || {
+        let dir = tempfile::tempdir_in(folder.path())?.keep();
+        files::copy_into(&lease.dir, &dir).map(|()| Copied { dir, label: lease.label.clone() })
+    };
+    copy().map_err(Error::io(folder.path()))
+}
+
+impl Copied {
+    /// Dates the checkout's files for it, and moves what lies under `part` of it into the workspace.
+    fn install(&self, part: &str, workspace: &Workspace, tracked: &Tracked) -> Result<()> {
+        let (work, home) = (workspace.cell.work(), workspace.cell.home());
+        // Cargo and make would take what another tree built later for a build of this one.
+        if self.label.made >= workspace.began {
+            let time = self.label.made.max(SystemTime::now());
+            tracked.keys().for_each(|path| files::date(work, path, time));
+        }
+        if !self.label.targets.is_empty() {
+            cargo::restore_times(&self.dir, work, tracked);
+        }
+        let parts = [("made", work), ("home", home)].map(|(name, to)| (self.dir.join(part).join(name), to));
+        let mut parts = parts.iter().filter(|(from, _)| from.exists());
+        parts.try_for_each(|(from, to)| files::move_into(from, to).map_err(Error::io(to)))
+    }
+}
+
+/// `ready` is used if it serves.
 pub async fn apply(
     workspaces: &Workspaces,
     opening: &Opening<'_>,
-    workspace: &Workspace,
+    workspace: &mut Workspace,
     unmerged: &[FeatureId],
+    ready: Option<Copied>,
 ) -> Result<Result<(), Observation>> {
-    let config = &opening.config.workspace;
-    let Some(command) = &config.setup else { return Ok(Ok(())) };
+    let Some(command) = &opening.config.workspace.setup else { return Ok(Ok(())) };
     let setup = Setup { workspaces, opening, command };
-    let tracked = Arc::new(tracked(workspace.cell.work()).await?);
-    let inputs =
-        Inputs { hash: setup.hash(workspace, &tracked)?, unmerged: unmerged.iter().cloned().collect() };
-    let lease = match workspaces.cache.find(&inputs).await {
-        Ok(lease) => lease,
-        Err(turn) => match setup.make(turn, inputs, tracked.clone()).await? {
-            Ok(lease) => lease,
-            Err(failed) => return Ok(Err(failed)),
-        },
-    };
-    let (cell, began, partial) = (workspace.cell.clone(), workspace.began, lease.label.partial);
-    let (cache, budget) = (workspaces.cache.clone(), workspaces.budget);
-    blocking(move || {
-        cache.evict(budget);
-        // Cargo and make would take what another tree built later for a build of this one.
-        if lease.label.made >= began {
-            let paths = tracked.keys().filter(|path| files::is_reachable(cell.work(), path.as_ref()));
-            // One that cannot be touched is not in the checkout under that name.
-            paths.for_each(|path| drop(files::touch(&cell.work().join(path))));
+    let tracked = tracked(workspace.cell.work()).await?;
+    let inputs = setup.inputs(workspace, &tracked, unmerged.iter().cloned().collect()).await?;
+    let copied = match ready.filter(|ready| ready.label.inputs.serves(&inputs)) {
+        Some(ready) => ready,
+        None => {
+            let lease = match workspaces.cache.find(&inputs).await {
+                Ok(lease) => lease,
+                Err(turn) => match setup.make(&inputs).await? {
+                    Ok((folder, label)) => turn.store(&folder, label).map_err(Error::io(folder.path()))?,
+                    Err(failed) => return Ok(Err(failed)),
+                },
+            };
+            let (cache, budget, folder) =
+                (workspaces.cache.clone(), workspaces.budget, workspace.folder.clone());
+            blocking(move || {
+                cache.evict(budget);
+                copy(&lease, &folder)
+            })
+            .await?
         }
-        files::copy_into(&lease.dir.join("made"), cell.work()).map_err(Error::io(cell.work()))?;
-        files::copy_into(&lease.dir.join("home"), cell.home()).map_err(Error::io(cell.home()))
-    })
-    .await?;
+    };
+    workspace.borrows_setup = copied.label.inputs.is_borrowed_by(&inputs.tree);
+    workspace.inputs = Some(inputs);
+    let (partial, own) = (copied.label.partial, workspace.clone());
+    blocking(move || copied.install("", &own, &tracked)).await?;
     if partial { setup.run(workspace).await } else { Ok(Ok(())) }
 }
 
+impl Workspaces {
+    /// Runs setup again on `target`, if it built a Cargo project at another commit for `like`. Jobs get the old result
+    /// meanwhile, and keep getting it if this fails or is dropped.
+    pub async fn build_again(&self, config: &Config, like: &Workspace, target: &CommitId) -> Result<()> {
+        let _one_at_a_time = self.cache.building.lock().await;
+        let found = like.inputs.as_ref().and_then(|inputs| self.cache.finished(inputs));
+        let label = found.map(|lease| lease.label.clone()).filter(|label| !label.targets.is_empty());
+        let Some((Label { inputs, .. }, command)) = label.zip(config.workspace.setup.as_ref()) else {
+            return Ok(());
+        };
+        if !inputs.unmerged.is_empty() || inputs.tree == self.mirror.tree_of(target).await?.as_str() {
+            return Ok(());
+        }
+        let untracked = Arc::new(Untracked::find(self.mirror.repository(), &config.workspace).await?);
+        let opening =
+            Opening { config, start: &Start::at(target.clone()), untracked, reporter: Arc::new(drop) };
+        if let Ok((folder, label)) =
+            (Setup { workspaces: self, opening: &opening, command }).make(&inputs).await?
+        {
+            self.cache.add(&folder, label).map_err(Error::io(folder.path()))?;
+            self.cache.evict(self.budget);
+        }
+        Ok(())
+    }
+}
+
 /// Only before a job has run in `work`, since git reads its configuration.
-async fn tracked(work: &Path) -> Result<Tracked> {
+async fn tracked(work: &Path) -> Result<Arc<Tracked>> {
     let listed = Git::isolated(work, &work.join(".git"), "ls-files").args(["-z", "--stage"]).run().await?;
     let entry =
         |line: String| line.split_once('\t').map(|(object, path)| (path.to_owned(), object.to_owned()));
-    Ok(fields(&listed).filter_map(entry).collect())
+    Ok(Arc::new(fields(&listed).filter_map(entry).collect()))
 }
 
 struct Setup<'a> {
@@ -99,7 +158,13 @@ impl Setup<'_> {
         Ok(if observed.passed() { Ok(()) } else { Err(observed) })
     }
 
-    fn hash(&self, workspace: &Workspace, tracked: &Tracked) -> Result<Digest> {
+    async fn inputs(
+        &self,
+        workspace: &Workspace,
+        tracked: &Tracked,
+        unmerged: BTreeSet<FeatureId>,
+    ) -> Result<Inputs> {
+        let tree = self.workspaces.mirror.tree_at(self.opening.start).await?.to_string();
         let manifests = patterns(&MANIFESTS.iter().map(|pattern| pattern.to_string()).collect::<Vec<_>>())?;
         // A script that the command names is part of the command.
         let words = self.command.split(|c: char| c.is_whitespace() || ";&|<>()=\"'".contains(c));
@@ -107,96 +172,57 @@ impl Setup<'_> {
         let matters = |(path, object): &(&String, &String)| {
             manifests.matches(path) || named.contains(&path.as_str()) || object.starts_with(SUBMODULE_MODE)
         };
-        let inputs = (
+        let tools = (
             self.command,
             &self.opening.config.workspace.cache,
             workspace.cell.toolchain_fingerprint(),
             self.opening.untracked.fingerprint(),
-            tracked.iter().filter(matters).collect::<Vec<_>>(),
         );
-        Ok(Digest::of(&serde_json::to_vec(&inputs).expect("texts serialise")))
+        let tools = Digest::of(&serde_json::to_vec(&tools).expect("texts serialise"));
+        let all = (&tools, tracked.iter().filter(matters).collect::<Vec<_>>());
+        let hash = Digest::of(&serde_json::to_vec(&all).expect("texts serialise"));
+        Ok(Inputs { hash, tools, tree, unmerged, strict: self.workspaces.strict })
     }
 
-    async fn make(
+    /// An earlier result only saves time, so it is never the cause of a failure.
+    async fn make(&self, wanted: &Inputs) -> Result<Result<(Arc<Folder>, Label), Observation>> {
+        if let Some(seed) = self.workspaces.cache.seed(wanted)
+            && let Ok(Ok(made)) = self.make_from(Some(seed), wanted).await
+        {
+            return Ok(Ok(made));
+        }
+        self.make_from(None, wanted).await
+    }
+
+    async fn make_from(
         &self,
-        turn: Turn,
-        inputs: Inputs,
-        tracked: Arc<Tracked>,
-    ) -> Result<Result<Lease, Observation>> {
-        let own = self.workspaces.check_out(&self.workspaces.cache.folders, self.opening).await?;
-        let (work, names_nothing) =
-            (own.cell.work().to_owned(), self.opening.config.workspace.cache.is_empty());
-        let survey = move || names_nothing.then(|| files::survey(&work));
-        let first = survey.clone();
-        let before = blocking(move || Ok(first())).await?;
+        seed: Option<Lease>,
+        wanted: &Inputs,
+    ) -> Result<Result<(Arc<Folder>, Label), Observation>> {
+        let spare = Spare::empty(self.workspaces.cache.folders.create()?);
+        let own = self.workspaces.check_out(&spare, self.opening).await?;
+        let tracked = tracked(own.cell.work()).await?;
+        let inputs = self.inputs(&own, &tracked, wanted.unmerged.clone()).await?;
+        let (cache, cold_bytes) =
+            (&self.opening.config.workspace.cache, seed.as_ref().map(|it| it.label.cold_bytes));
+        let (workspace, names_nothing, cache) = (own.clone(), cache.is_empty(), patterns(cache)?);
+        let before = blocking(move || {
+            if let Some(seed) = seed {
+                let copied = copy(&seed, &workspace.folder)?;
+                cargo::reduce(&copied.dir, &seed.label.targets).map_err(Error::io(&copied.dir))?;
+                copied.install("seed", &workspace, &tracked)?;
+                files::remove(&copied.dir).map_err(Error::io(&copied.dir))?;
+            }
+            Ok(Before::take(&workspace, tracked, names_nothing))
+        })
+        .await?;
         if let Err(failed) = self.run(&own).await? {
             return Ok(Err(failed));
         }
-        let cache = patterns(&self.opening.config.workspace.cache)?;
         blocking(move || {
-            // Without `cache`, only a setup that leaves the checkout alone has a result that can be handed on.
-            let label = if survey() == before {
-                harvest(&own, &cache, &tracked, inputs)
-            } else {
-                nothing(&own, inputs)
-            };
-            let stored = label.and_then(|label| turn.store(&own.folder, label));
-            stored.map(Ok).map_err(Error::io(own.folder.path()))
+            let label = before.harvest(&own, &cache, inputs).map_err(Error::io(own.folder.path()))?;
+            Ok(Ok((own.folder, Label { cold_bytes: cold_bytes.unwrap_or(label.bytes), ..label })))
         })
         .await
     }
-}
-
-/// Reduces setup's workspace to `made`, which holds what `cache` names, and `home`.
-fn harvest(own: &Workspace, cache: &Patterns, tracked: &Tracked, inputs: Inputs) -> io::Result<Label> {
-    let (root, work, home) = (own.folder.path(), own.cell.work(), own.cell.home());
-    let made = root.join("made");
-    files::unlock(root)?;
-    fs::create_dir(&made)?;
-    let path_varies = own.cell.inside(work) == work;
-    let mut partial = false;
-    for path in made_by_setup(work, cache, tracked)? {
-        // A virtualenv holds its own absolute path.
-        if path_varies && work.join(&path).join("pyvenv.cfg").exists() {
-            partial = true;
-            continue;
-        }
-        fs::create_dir_all(made.join(path.parent().unwrap_or(Path::new(""))))?;
-        fs::rename(work.join(&path), made.join(&path))?;
-    }
-    let downloads = DOWNLOADS.iter().filter(|path| !partial && files::is_reachable(home, path.as_ref()));
-    let unwanted = downloads.map(|path| home.join(path)).chain([work, own.cell.out()].map(PathBuf::from));
-    unwanted.into_iter().try_for_each(|path| files::remove(&path))?;
-    Ok(Label { inputs, bytes: files::unlock(root)?, made: SystemTime::now(), partial })
-}
-
-/// An empty result, which records that setup must run in each workspace.
-fn nothing(own: &Workspace, inputs: Inputs) -> io::Result<Label> {
-    let cell = &own.cell;
-    [cell.work(), cell.home(), cell.out()].into_iter().try_for_each(files::remove)?;
-    [cell.home(), &own.folder.path().join("made")].into_iter().try_for_each(fs::create_dir)?;
-    Ok(Label { inputs, bytes: 0, made: SystemTime::UNIX_EPOCH, partial: true })
-}
-
-/// The outermost paths that `cache` matches and that hold no file of the commit.
-fn made_by_setup(work: &Path, cache: &Patterns, tracked: &Tracked) -> io::Result<Vec<PathBuf>> {
-    let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(work.join(&folder))? {
-            let entry = entry?;
-            let path = folder.join(entry.file_name());
-            if path == Path::new(".git") {
-                continue;
-            }
-            let (name, below) = (path.to_string_lossy(), format!("{}/", path.display()));
-            let holds_tracked =
-                tracked.range(below.clone()..).next().is_some_and(|(path, _)| path.starts_with(&below));
-            if cache.matches(&name) && !tracked.contains_key(&*name) && !holds_tracked {
-                found.push(path);
-            } else if entry.file_type()?.is_dir() {
-                folders.push(path);
-            }
-        }
-    }
-    Ok(found)
 }

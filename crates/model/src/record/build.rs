@@ -75,7 +75,6 @@ impl Project {
             JobResult::CandidateChecked { candidate, culprits } => {
                 self.blame(culprits, now);
                 builds.into_iter().for_each(|id| self.give_candidate(id, &candidate));
-                self.passed = Some(candidate.passed);
                 return;
             }
             JobResult::TargetRed { failure } => Box::new(BuildFailure::TargetRed { failure }),
@@ -86,12 +85,12 @@ impl Project {
     }
 
     /// Or drops the build, if it would be made for nothing.
-    fn give_candidate(&mut self, id: BuildId, Candidate { commit, features, passed }: &Candidate) {
+    fn give_candidate(&mut self, id: BuildId, Candidate { commit, tree, features }: &Candidate) {
         let new = Arc::clone(&self.builds[&id]);
         let same = self.builds_named(&new.step.name).find(|old| {
             !matches!(old.state, BuildState::Failed { .. } | BuildState::Removed)
                 && old.step == new.step
-                && old.tree.as_ref() == Some(&passed.tree)
+                && old.tree.as_ref() == Some(tree)
                 && features.iter().all(|pin| old.holds(pin))
         });
         if let Some(same) = same.map(|old| old.id) {
@@ -108,7 +107,7 @@ impl Project {
             let joined = |feature: &_| features.iter().any(|pin| pin.feature == *feature);
             let build = self.build_mut(id);
             build.left_out = build.features.extract_if(.., |feature| !joined(&feature.id)).collect();
-            (build.commit, build.tree) = (Some(commit.clone()), Some(passed.tree.clone()));
+            (build.commit, build.tree) = (Some(commit.clone()), Some(tree.clone()));
             build.state = BuildState::Building;
         }
     }
@@ -204,13 +203,24 @@ impl Project {
             if used <= self.config.limits.builds_bytes() {
                 break;
             }
-            let build = self.build_mut(id);
-            used -= bytes(build);
-            build.output = None;
-            if build.state == BuildState::Ready && build.step.kind.is_tried_from_the_desktop() {
-                build.state = BuildState::Removed;
-            }
-            self.unswept.insert(id);
+            used -= bytes(&self.builds[&id]);
+            self.remove_output(id);
         }
+    }
+
+    /// For a copy of the project that is kept without its builds' outputs.
+    pub fn remove_outputs(&mut self) {
+        for id in self.build_ids(|build| build.has_ended() && build.output.is_some()) {
+            self.remove_output(id);
+        }
+    }
+
+    fn remove_output(&mut self, id: BuildId) {
+        let build = self.build_mut(id);
+        build.output = None;
+        if build.state == BuildState::Ready && build.step.kind.is_tried_from_the_desktop() {
+            build.state = BuildState::Removed;
+        }
+        self.unswept.insert(id);
     }
 }

@@ -111,8 +111,7 @@ impl Project {
                 }
                 // What was seen before may say that these commits are not in the target.
                 self.target.held.clear();
-                self.target.head = Some(landing.to.clone());
-                self.target.green = Some(landing.to);
+                self.target.head = Some(landing.to);
             }
             JobResult::TargetMoved => {}
             JobResult::Held { hold } => return self.hold(hold, stack, now),

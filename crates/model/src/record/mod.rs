@@ -3,6 +3,7 @@
 mod attempt;
 mod build;
 mod merge;
+mod mishap;
 mod planning;
 
 use std::collections::BTreeSet;
@@ -46,7 +47,7 @@ pub enum Event {
     Dequeued {
         goal: GoalId,
     },
-    /// The target need not be checked: it has passed before, or the goal is to repair it.
+    /// The target need not be checked, since the goal is to repair it.
     CheckSkipped {
         goal: GoalId,
     },
@@ -93,12 +94,16 @@ pub enum Event {
     Revoked {
         device: DeviceId,
     },
+    /// This evidence, or a blob that it names, is no longer stored as it was.
+    Damaged {
+        evidence: crate::Digest,
+    },
     Tick,
 }
 
 pub fn record(project: &mut Project, event: Event, now: Timestamp) {
     if event == Event::Restarted {
-        project.charged_until = now;
+        project.charged_until = now.max(project.charged_until);
     }
     project.charge(now);
     match event {
@@ -137,12 +142,16 @@ pub fn record(project: &mut Project, event: Event, now: Timestamp) {
         Event::BuildsDue { names } => project.begin_builds(&names, false, now),
         Event::Upload { build, news } => project.hear_of_upload(build, news),
         Event::Trigger { name, news } => project.tell_trigger(&name, news, now),
+        Event::Damaged { evidence } => project.lose_evidence(&evidence),
         Event::Tick => {}
     }
 }
 
 impl Project {
     pub(crate) fn charge(&mut self, now: Timestamp) {
+        if now < self.charged_until {
+            self.set_back(now);
+        }
         let millis = now.millis_since(self.charged_until).min(LONGEST_CHARGE_MILLIS);
         let goals: BTreeSet<GoalId> =
             self.jobs.iter().filter_map(|job| self.goal_of_job(&job.kind)).collect();
@@ -233,7 +242,7 @@ impl Project {
         }
         match job.kind {
             JobKind::Look { .. } => self.looked(result, now),
-            JobKind::CheckTarget { goal, target } => self.target_checked(goal, target, result),
+            JobKind::CheckTarget { goal, .. } => self.target_checked(goal, result),
             JobKind::Plan { goal, .. } if self.goals[&goal].is_filled_by(job.id) => self.filled(goal, result),
             JobKind::Plan { goal, .. } => self.planned(goal, job.id, result),
             JobKind::Attempt { feature, .. }

@@ -1,22 +1,17 @@
 //! From a spec to features that may run.
 
-use crate::{CommitId, Feature, FeatureId, GoalId, JobId, JobResult, Plan, Project, Refusal, Stage};
+use crate::{Feature, FeatureId, GoalId, JobId, JobResult, Plan, Project, Refusal, Stage};
 
 /// How many plans in a row may be refused before the owner is asked.
 pub(crate) const PLAN_TRIES: u32 = 3;
 
 impl Project {
-    pub(super) fn target_checked(&mut self, goal: GoalId, target: CommitId, result: JobResult) {
+    pub(super) fn target_checked(&mut self, goal: GoalId, result: JobResult) {
         if self.goals[&goal].stage != Stage::Checking {
             return;
         }
         match result {
-            JobResult::TargetPassed => {
-                if self.goals[&goal].config == self.config {
-                    self.target.green = Some(target);
-                }
-                self.target_passed(goal);
-            }
+            JobResult::TargetPassed => self.target_passed(goal),
             JobResult::TargetRed { failure } => self.goal_mut(goal).stage = Stage::TargetRed { failure },
             _ => {}
         }

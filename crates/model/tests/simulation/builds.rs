@@ -40,8 +40,7 @@ impl World {
         // Merges add no files, so landing the features leaves the tree as it was.
         let tree = format!("{:?}", self.repository.changes(parents));
         self.disk.checked.insert(commit.clone(), features.clone());
-        let passed = Passed { tree, config: Digest::default(), scenarios: BTreeSet::new() };
-        let candidate = Candidate { commit, features, passed };
+        let candidate = Candidate { commit, tree, features };
         JobResult::CandidateChecked { candidate, culprits: culprit.into_iter().collect() }
     }
 

@@ -1,12 +1,6 @@
 //! Cargo, Go, Gradle and Flutter.
 
-use super::{Apk, Folder, Served, Stack, Web};
-
-/// Builds once what every job would otherwise build. Code that does not compile must not fail setup, or no
-/// agent could repair it.
-fn warm_up(command: &str) -> String {
-    format!("({command} || true)")
-}
+use super::{Apk, Folder, Served, Stack, Web, warm_up};
 
 pub fn cargo(folder: Folder) -> Option<Stack> {
     let manifest: toml::Table = folder.has("Cargo.toml").then(|| folder.read("Cargo.toml"))?.parse().ok()?;

@@ -60,6 +60,12 @@ impl Stack {
     }
 }
 
+/// Builds once what every job would otherwise build. Code that does not compile must not fail setup, or no
+/// agent could repair it.
+fn warm_up(command: &str) -> String {
+    format!("({command} || true)")
+}
+
 type Recogniser = fn(Folder) -> Option<Stack>;
 
 const RECOGNISERS: [Recogniser; 8] = [

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Folder, Served, Stack, Web};
+use super::{Folder, Served, Stack, Web, warm_up};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -85,6 +85,15 @@ pub fn node(folder: Folder) -> Option<Stack> {
         [&["typecheck", "type-check", "check-types", "check"], &["lint"], &["test"], &["build"]];
     for name in kinds.iter().filter_map(|names| names.iter().find(|name| package.script(name).is_some())) {
         stack.check(name, format!("{manager} run {name}"));
+    }
+    // Such a run leaves only its record, which goes by each file's content. One that emits would trust lost output.
+    let is_incremental =
+        folder.read("tsconfig.json").lines().any(|line| line.trim().starts_with("\"incremental\": true"));
+    let types = kinds[0].iter().find(|name| package.script(name) == Some("tsc --noEmit"));
+    if let Some(name) = types.filter(|_| is_incremental) {
+        stack.setup =
+            stack.setup.map(|setup| format!("{setup} && {}", warm_up(&format!("{manager} run {name}"))));
+        stack.cache.push("*.tsbuildinfo");
     }
     if package.script("test").is_none() {
         let member_tests =
