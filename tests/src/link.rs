@@ -16,7 +16,7 @@ use crossing_protocol::{
 };
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, PATIENCE, feature};
+use crate::harness::{Desk, PATIENCE, eventually, feature};
 
 pub const PNG: &[u8] = include_bytes!("../../src-tauri/icons/32x32.png");
 
@@ -342,6 +342,30 @@ fn a_restarted_daemon_keeps_its_port_and_its_devices() {
     assert!(owner.address.starts_with("127.0.0.1:"));
     assert_eq!(owner.http("GET /api/views/desktop", &[&token], "").status, 401);
     assert_eq!(desktop(&phone).devices.len(), 2);
+}
+
+#[test]
+fn a_daemon_whose_port_is_taken_says_so_comes_back_to_it_and_keeps_devices_paired_meanwhile() {
+    let mut owner = Owner::new();
+    let early = owner.phone().0;
+    owner.desk.kill_daemon();
+    let other_program = eventually("the port", || std::net::TcpListener::bind(&owner.address).ok());
+    let port = other_program.local_addr().unwrap().port();
+    let spare = owner.desk.serve();
+    owner.desk.kill_daemon();
+    assert_eq!(owner.desk.serve(), spare);
+    let late = pair(&code(&block_on(Connection::local(&owner.desk.home)).unwrap())).unwrap();
+    assert_eq!(desktop(&late).reach.taken_port, Some(port));
+    let warning = owner.desk.run(&["status"]).stderr;
+    assert!(warning.contains(&format!("Another program has port {port}")), "{warning}");
+
+    drop(other_program);
+    let reach = eventually("the port", || Some(desktop(&late).reach).filter(|it| it.taken_port.is_none()));
+    assert_eq!(reach.addresses, [owner.address.clone()]);
+    assert_eq!((desktop(&early).devices.len(), owner.desk.run(&["status"]).stderr.as_str()), (3, ""));
+    owner.desk.kill_daemon();
+    assert_eq!(owner.desk.serve(), owner.address);
+    assert_eq!(desktop(&early), desktop(&late));
 }
 
 #[test]

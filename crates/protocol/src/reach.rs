@@ -17,6 +17,8 @@ pub struct Reach {
     /// Of the Tailscale inside Crossing, between `crossing tailscale up` and `down`.
     pub embedded: Option<Standing>,
     pub https: Https,
+    /// The port that devices were paired at, while another program has it.
+    pub taken_port: Option<u16>,
 }
 
 impl Reach {

@@ -7,14 +7,15 @@ use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
 use axum::{Extension, Json};
+use crossing_clock::{of_steady, steady};
 use crossing_link::{Desktop, Invitations, PairingCode};
 use crossing_model::{Code, Device, Problem, PublicKey, Signature};
 use crossing_protocol::{Challenge, Invitation, PairRequest, Session, SessionRequest};
 
+use crate::Daemon;
 use crate::origin::Peer;
 use crate::seats::Seat;
 use crate::wire::{Body, Refusal};
-use crate::{Daemon, now};
 
 /// All that a stranger can make the daemon read.
 type Proof = Body<4096>;
@@ -28,7 +29,7 @@ pub async fn require_device(
 ) -> Result<Response, Refusal> {
     let authorization = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     let token = authorization.and_then(|value| value.strip_prefix("Bearer "));
-    let device = token.and_then(|token| daemon.gate.bearer(token, now(), |id| daemon.engine.device(id)));
+    let device = token.and_then(|token| daemon.gate.bearer(token, steady(), |id| daemon.engine.device(id)));
     let device = in_good_standing(device.ok_or_else(unpaired)?)?;
     seat.belongs_to(device.id.clone());
     request.extensions_mut().insert(device);
@@ -45,7 +46,7 @@ pub async fn refuse_connector(
 }
 
 pub async fn challenge(State(daemon): State<Arc<Daemon>>) -> Json<Challenge> {
-    Json(Challenge { nonce: daemon.gate.nonce(now()) })
+    Json(Challenge { nonce: daemon.gate.nonce(steady()) })
 }
 
 pub async fn session(State(daemon): State<Arc<Daemon>>, body: Proof) -> Result<Json<Session>, Refusal> {
@@ -53,7 +54,7 @@ pub async fn session(State(daemon): State<Arc<Daemon>>, body: Proof) -> Result<J
     let device = daemon.engine.device(&device).ok_or_else(unpaired)?;
     check(&device.key, &challenge, &signature)?;
     let device = in_good_standing(device)?;
-    daemon.gate.spend(&challenge.nonce, now())?;
+    daemon.gate.spend(&challenge.nonce, steady())?;
     Ok(daemon.session_for(device))
 }
 
@@ -65,9 +66,9 @@ pub async fn pair(
     let PairRequest { secret, name, kind, key, challenge, signature } = body.json()?;
     check(&key, &challenge, &signature)?;
     // A stale nonce must not cost the owner the secret, and a wrong secret must not cost the daemon memory.
-    daemon.gate.check(&challenge.nonce, now())?;
-    let may_verify = daemon.invitations().redeem(&secret, peer.ip, now(), |id| daemon.engine.device(id))?;
-    daemon.gate.spend(&challenge.nonce, now())?;
+    daemon.gate.check(&challenge.nonce, steady())?;
+    let may_verify = daemon.invitations().redeem(&secret, peer.ip, steady(), |id| daemon.engine.device(id))?;
+    daemon.gate.spend(&challenge.nonce, steady())?;
     Ok(daemon.session_for(daemon.engine.pair(name, kind, key, may_verify).await?))
 }
 
@@ -76,18 +77,18 @@ pub async fn invite(
     Extension(from): Extension<Device>,
 ) -> Json<Invitation> {
     let reach = daemon.reach().await;
-    let (secret, expires_at) = daemon.invitations().issue(&from, now());
+    let (secret, expires_at) = daemon.invitations().issue(&from, steady());
     // In the fragment, which a browser sends to no server and puts in no Referer.
-    let web_link = format!("http://{}/#pair={secret}", daemon.loopback);
+    let web_link = format!("http://{}/#pair={secret}", daemon.local.borrow().loopback);
     let desktop = Desktop { addresses: reach.addresses.clone(), fingerprint: daemon.fingerprint.clone() };
     let code = PairingCode { desktop, secret };
     let phone_link = reach.web_shell().map_or_else(|| code.to_string(), |url| code.for_browser(url));
-    Json(Invitation { link: code.to_string(), web_link, phone_link, expires_at })
+    Json(Invitation { link: code.to_string(), web_link, phone_link, expires_at: of_steady(expires_at) })
 }
 
 impl Daemon {
     fn session_for(&self, device: Device) -> Json<Session> {
-        Json(Session { token: self.gate.token(&device, now()), device })
+        Json(Session { token: self.gate.token(&device, steady()), device })
     }
 
     fn invitations(&self) -> MutexGuard<'_, Invitations> {

@@ -1,6 +1,5 @@
 //! Tells devices how the desktop is reached, and lets them switch the embedded Tailscale.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Json;
@@ -10,6 +9,7 @@ use crossing_protocol::{Reach, TailscaleRequest};
 use tokio::sync::watch;
 
 use crate::Daemon;
+use crate::own_port::Local;
 use crate::wire::{Body, Refusal};
 
 pub async fn request(State(daemon): State<Arc<Daemon>>, body: Body<4096>) -> Result<Json<Reach>, Refusal> {
@@ -25,7 +25,7 @@ impl Daemon {
     /// After a fresh look.
     pub(crate) async fn reach(&self) -> Reach {
         self.places.tailnet.look().await;
-        self.places.tailnet.watch().borrow().reach(&self.local)
+        self.local.borrow().reach(&self.places.tailnet.watch().borrow())
     }
 }
 
@@ -33,11 +33,15 @@ impl Daemon {
 pub async fn publish(
     engine: Engine,
     mut state: watch::Receiver<crossing_tailnet::State>,
-    local: Vec<SocketAddr>,
+    mut local: watch::Receiver<Local>,
 ) {
-    state.mark_changed();
-    while state.changed().await.is_ok() {
-        let reach = state.borrow_and_update().reach(&local);
+    loop {
+        let reach = local.borrow_and_update().reach(&state.borrow_and_update());
         engine.set_reach(reach).await;
+        tokio::select! {
+            Ok(()) = state.changed() => {}
+            Ok(()) = local.changed() => {}
+            else => return,
+        }
     }
 }

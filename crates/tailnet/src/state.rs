@@ -46,7 +46,8 @@ impl State {
             }
         }
         let (app, embedded) = (self.app.clone(), self.embedded.clone());
-        Reach { by_phone: addresses.len() > 1, addresses, app, embedded, https: self.https(port) }
+        let (by_phone, https) = (addresses.len() > 1, self.https(port));
+        Reach { by_phone, addresses, app, embedded, https, taken_port: None }
     }
 
     /// Where a browser finds `port`, on a device that knows the desktop as `host`. `None` if that is no

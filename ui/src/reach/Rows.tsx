@@ -16,11 +16,12 @@ const DOWNLOAD = "https://tailscale.com/download";
 const ADMIN = "https://login.tailscale.com/admin";
 
 export function Rows({ desktop, reach }: { desktop: DesktopId; reach: Reach }) {
-  const { app, embedded, https } = reach;
+  const { app, embedded, https, taken_port: port } = reach;
   // Only the window on that very desktop can switch its Tailscale.
   const machine = useOwnDesktop() === desktop ? transport.machine : undefined;
   return (
     <div className="reach" aria-live="polite">
+      {port && <Step state="failed" title={t("reach.portTaken", { port })} text={t("reach.freePort")} />}
       {(!embedded || app.kind === "connected") && (
         <Tailscale who="app" standing={app}>
           {app.kind === "absent" && <Outside url={DOWNLOAD} label={t("reach.get")} />}

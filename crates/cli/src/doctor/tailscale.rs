@@ -11,7 +11,10 @@ pub async fn check(desktop: &Desktop) -> Vec<Finding> {
     let asked =
         async { Connection::local(desktop.home.path()).await?.tailscale(&TailscaleRequest::Status).await };
     let (is_wanted, findings) = match asked.await {
-        Ok(it) => (it.app != Standing::Absent || it.embedded.is_some(), reach::findings(&it)),
+        Ok(it) => {
+            let is_wanted = it.app != Standing::Absent || it.embedded.is_some() || it.taken_port.is_some();
+            (is_wanted, reach::findings(&it))
+        }
         Err(_) => {
             let standing = Search::from_environment().standing().await;
             (standing != Standing::Absent, vec![("tailscale", reach::app(&standing))])

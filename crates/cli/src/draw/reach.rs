@@ -31,7 +31,17 @@ pub fn findings(reach: &Reach) -> Vec<(&'static str, Result<String, Problem>)> {
     if rows.iter().any(|(_, words)| words.is_ok()) {
         rows.push(("web shell", https(&reach.https)));
     }
+    rows.extend(taken_port(reach).map(|problem| ("port", Err(problem))));
     rows
+}
+
+pub fn taken_port(reach: &Reach) -> Option<Problem> {
+    let port = reach.taken_port?;
+    let message = format!("Another program has port {port}, so the devices paired there get no answer.");
+    Some(Problem::new(Code::Environment, message).hint(format!(
+        "End it, and Crossing takes the port back: `lsof -i :{port}` names it. To give the port up, delete \
+         ports.json in Crossing's home, run `crossing shutdown`, and pair them again."
+    )))
 }
 
 pub fn app(standing: &Standing) -> Result<String, Problem> {
