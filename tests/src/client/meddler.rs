@@ -16,6 +16,8 @@ pub enum Meddling {
     /// Each command is first lost. Then it arrives twice and its answer is lost. Then it gets through, behind a
     /// late copy of every command so far. Each line of the stream comes twice.
     DropsAndRepeats,
+    /// Each token is refused, as by a daemon that has restarted since it gave it out.
+    StaleTokens,
     /// The daemon seems to be another version, whose stream has had `edit` done to each line.
     Version { release: &'static str, protocol: u32, edit: fn(&mut Value) },
 }
@@ -62,6 +64,9 @@ impl Meddler {
         let mut request = Request { head, body: vec![0; length.unwrap_or(0)] };
         device.read_exact(&mut request.body).await?;
 
+        if matches!(how, Meddling::StaleTokens) {
+            request.head = request.head.replace("Bearer ", "Bearer stale");
+        }
         if matches!(how, Meddling::DropsAndRepeats) && request.head.starts_with("POST /api/commands") {
             let earlier = self.commands.lock().unwrap().clone();
             self.commands.lock().unwrap().push(request.clone());
@@ -94,6 +99,7 @@ impl Meddler {
             let mut message = line.parse()?;
             let text = match how {
                 Meddling::DropsAndRepeats => format!("{line}\n{line}\n"),
+                Meddling::StaleTokens => unreachable!("no stream opens without a token"),
                 Meddling::Version { edit, .. } => {
                     edit(&mut message);
                     format!("{message}\n")
