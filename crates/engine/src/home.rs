@@ -5,12 +5,14 @@ use std::io;
 use std::path::PathBuf;
 
 use crossing_model::{BuildId, Code, Problem, ProjectId};
-use crossing_store::Blobs;
+use crossing_store::{Blobs, Store};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
 /// The daemon's process holds a POSIX lock on this file.
 pub const LOCK: &str = "daemon.lock";
+pub const DATABASE: &str = "crossing.db";
+const BLOBS: &str = "blobs";
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -39,7 +41,20 @@ impl Home {
         // program. Such a child shares this kind of lock and not the first, so this waits for it.
         let forks = File::create(folder.join("forks.lock")).map_err(unusable)?;
         forks.lock().map_err(unusable)?;
-        Ok((Self(folder.canonicalize().map_err(unusable)?), [lock, forks]))
+        let home = Self(folder.canonicalize().map_err(unusable)?);
+        home.sweep();
+        Ok((home, [lock, forks]))
+    }
+
+    /// Removes the temporary files and folders that a killed daemon left.
+    fn sweep(&self) {
+        let entries =
+            [self.0.clone(), self.0.join(BLOBS)].map(std::fs::read_dir).into_iter().flatten().flatten();
+        for entry in entries.flatten().filter(|it| it.file_name().as_encoded_bytes().starts_with(b".tmp")) {
+            if let Err(error) = crossing_git::workspace::remove_folder(&entry.path()) {
+                tracing::warn!(path = %entry.path().display(), %error, "temporary file not removed");
+            }
+        }
     }
 
     pub fn folder(&self) -> &std::path::Path {
@@ -47,11 +62,23 @@ impl Home {
     }
 
     pub fn database(&self) -> PathBuf {
-        self.0.join("crossing.db")
+        self.0.join(DATABASE)
+    }
+
+    /// A fresh database in place of a lost one would have the daemon delete the keys that it does not name.
+    pub fn open_store(&self) -> Result<Store, crossing_store::Error> {
+        let was_used = ["projects", "push"].iter().any(|folder| self.0.join(folder).exists());
+        if was_used && self.database().metadata().is_ok_and(|file| file.len() == 0) {
+            return Err(crossing_store::Error::Damaged(format!("{} is empty", self.database().display())));
+        }
+        if was_used && !self.database().exists() {
+            return Err(crossing_store::Error::Damaged(format!("{} is missing", self.database().display())));
+        }
+        Store::open(&self.database())
     }
 
     pub fn blobs(&self) -> Blobs {
-        Blobs::new(self.0.join("blobs"))
+        Blobs::new(self.0.join(BLOBS))
     }
 
     /// Holds the build's output.

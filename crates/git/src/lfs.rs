@@ -85,7 +85,7 @@ async fn added_objects(git: Git, revisions: &[&str]) -> Result<Vec<String>> {
 fn store_object(store: &Path, oid: &str, mut content: impl Read) -> Result<bool> {
     let path = object_path(store, oid);
     make_dir(path.parent().expect("an object has a folder"))?;
-    let mut draft = files::draft(&path, [])?;
+    let mut draft = files::draft(&path, files::TEMPORARY, [])?;
     let mut hash = ring::digest::Context::new(&ring::digest::SHA256);
     let mut buffer = vec![0; 1 << 16];
     let mut copy = || loop {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crossing_model::{CommitId, FeatureId};
 
 use crate::command::Git;
-use crate::files::{make_dir, read_line, replace};
+use crate::files::{TEMPORARY, make_dir, read_line, replace, sweep};
 use crate::guard::Guard;
 use crate::names::{feature_ref, hex};
 use crate::remote::{FETCHED, Pace};
@@ -43,6 +43,7 @@ pub(crate) struct Memory {
     pub trees: HashMap<CommitId, TreeId>,
     pub submodules: HashMap<String, Mirror>,
     pub signing_failed: Option<Instant>,
+    moved_to: Option<&'static Repository>,
 }
 
 impl Mirror {
@@ -52,19 +53,31 @@ impl Mirror {
         Self(Arc::new(Shared { dir: dir.into(), repository, fetching, settings, memory, pace }))
     }
 
-    /// Removes the temporary files that a killed daemon left. Nothing may be using the mirror yet.
-    pub fn sweep(&self) {
-        let entries = [self.dir(), &self.dir().join(SEEN)].map(fs::read_dir).into_iter().flatten().flatten();
-        for entry in entries.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(".tmp"))
-        {
-            if let Err(error) = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path())) {
-                tracing::warn!(path = %entry.path().display(), %error, "temporary file not removed");
-            }
+    /// Removes the temporary files that a killed daemon left and, if it `was_working`, those of its gits. Nothing may
+    /// be using the mirror yet.
+    pub fn sweep(&self, was_working: bool) {
+        let mut swept = vec![sweep(self.dir(), &[TEMPORARY]), sweep(&self.dir().join(SEEN), &[TEMPORARY])];
+        if was_working {
+            let objects = self.dir().join("objects");
+            let inner = fs::read_dir(&objects).into_iter().flatten().flatten().map(|entry| entry.path());
+            swept.extend(inner.chain([objects]).map(|folder| sweep(&folder, &[TEMPORARY, "tmp_"])));
+        }
+        for error in swept.into_iter().filter_map(Result::err) {
+            tracing::warn!(%error, "temporary file not removed");
         }
     }
 
     pub fn repository(&self) -> &Repository {
-        &self.0.repository
+        self.remember(|memory| memory.moved_to).unwrap_or(&self.0.repository)
+    }
+
+    /// The owner's repository is in another place from now on, for running jobs too.
+    pub fn follow(&self, repository: Repository) {
+        self.remember(|memory| {
+            // Jobs may still be borrowing the last place, so each move keeps one path until the daemon ends.
+            memory.moved_to = Some(Box::leak(Box::new(repository)));
+            memory.submodules.clear();
+        });
     }
 
     /// The branch's head, which is in the mirror afterwards. It starts no process unless the branch has moved.
@@ -87,8 +100,16 @@ impl Mirror {
         if self.repository().read_ref(name).await?.as_ref() == Some(commit) {
             return Ok(());
         }
-        self.send(commit, &self.shared_heads().await?).await?;
-        Guard::take(self).await?.update_refs(self.repository().git("update-ref"), &update).await
+        // A `git gc` may come in between, or the repository may just be moving.
+        if self.put_ref(commit, &update).await.is_ok() { Ok(()) } else { self.put_ref(commit, &update).await }
+    }
+
+    async fn put_ref(&self, commit: &CommitId, update: &str) -> Result<()> {
+        self.repository().collected().await;
+        let shared = self.shared_heads().await?;
+        self.send(commit, &shared).await?;
+        Guard::take(self).await?.update_refs(self.repository().git("update-ref"), update).await?;
+        self.send_again_after_gc(commit, &shared).await
     }
 
     /// Brings `commit` in from the owner's repository, and remembers it under `name`.
@@ -113,6 +134,9 @@ impl Mirror {
             None => false,
         };
         if !caught_up {
+            // So that a mirror which is made anew has the waiting features again.
+            let kept = ["--format=%(objectname)", "refs/crossing/features", "refs/crossing/builds"];
+            wanted += &String::from_utf8_lossy(&self.repository().git("for-each-ref").args(kept).run().await?);
             transfer(wanted).await?;
         }
         self.mark_seen(name, commit)
@@ -192,8 +216,9 @@ impl Mirror {
 
     pub(crate) async fn settings(&self) -> Result<Arc<Settings>> {
         let mut cached = self.0.settings.lock().await;
+        // An agent's work must become a commit even if the repository has just been moved.
         if let Some((read_at, settings)) = &*cached
-            && read_at.elapsed() < SETTINGS_LIFETIME
+            && (read_at.elapsed() < SETTINGS_LIFETIME || self.repository().check_there().is_err())
         {
             return Ok(settings.clone());
         }

@@ -1,5 +1,6 @@
 //! Files named by their SHA-256: evidence, pictures, patches and outputs.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -24,6 +25,13 @@ impl Blobs {
         Ok(serde_json::from_slice(&self.get(digest)?)?)
     }
 
+    /// The same, if every blob that it names is sound too.
+    pub fn whole_evidence(&self, digest: &Digest) -> io::Result<Evidence> {
+        let evidence = self.evidence(digest)?;
+        evidence.blobs().collect::<BTreeSet<_>>().into_iter().try_for_each(|blob| self.get(blob).map(drop))?;
+        Ok(evidence)
+    }
+
     fn path(&self, digest: &Digest) -> PathBuf {
         let (shard, rest) = digest.as_str().split_at(2);
         self.folder.join(shard).join(rest)
@@ -43,10 +51,12 @@ impl BlobSink for Blobs {
     fn put(&self, bytes: &[u8]) -> io::Result<Digest> {
         let digest = Digest::of(bytes);
         let path = self.path(&digest);
-        if !path.is_file() {
+        // Storing it again mends one that is damaged.
+        if !std::fs::read(&path).is_ok_and(|stored| stored == bytes) {
             let shard = path.parent().expect("a blob lies in a shard");
             std::fs::create_dir_all(shard)?;
-            let mut file = tempfile::NamedTempFile::new_in(shard)?;
+            // Not in the shard, so that one folder holds all that a kill can leave.
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
             file.write_all(bytes)?;
             // A verdict will sign this digest, so the name must never be there without the content.
             file.as_file().sync_data()?;

@@ -29,7 +29,7 @@ impl<'a> LockedIndex<'a> {
     pub fn take(mirror: &Mirror, worktree: &'a Worktree) -> Result<Result<Self, Hold>> {
         let lock = lock_path(worktree);
         if !is_ours(mirror, worktree) {
-            match files::draft(&lock, signature(mirror))?.persist_noclobber(&lock) {
+            match files::draft(&lock, COPY, signature(mirror))?.persist_noclobber(&lock) {
                 Ok(_) => {}
                 Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => {
                     return Ok(Err(super::locked(&lock)));
@@ -82,9 +82,9 @@ impl<'a> LockedIndex<'a> {
         self.worktree.git_dir.join(COPY)
     }
 
+    /// With git's lock on it, and any draft of the index's lock that a kill has left.
     fn remove_copy(&self) -> Result<()> {
-        files::remove(&self.copy())?;
-        files::remove(&self.copy().with_extension("lock"))
+        files::sweep(&self.worktree.git_dir, &[COPY])
     }
 }
 
