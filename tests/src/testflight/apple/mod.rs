@@ -39,6 +39,8 @@ pub struct World {
     feedback: Vec<(Value, String)>,
     /// Each is used once.
     pub faults: Vec<Fault>,
+    /// It is used once.
+    pub cut: Option<Cut>,
     /// The part at this offset gets no answer.
     pub stall_at: Option<usize>,
     /// Links to the parts of the uploads before this one are refused.
@@ -58,6 +60,17 @@ pub struct Fault {
     pub request: &'static str,
     pub status: u16,
     /// The request is carried out, and only its reply is lost.
+    pub done: bool,
+}
+
+/// A request that gets no answer.
+#[derive(Clone, Debug)]
+pub struct Cut {
+    /// As `METHOD /path`.
+    pub request: String,
+    /// How many of the same come before it.
+    pub earlier: usize,
+    /// It is carried out.
     pub done: bool,
 }
 
@@ -131,16 +144,32 @@ async fn answer(
     bytes: Bytes,
 ) -> Response {
     let request = Request { method, uri, query, body: serde_json::from_slice(&bytes).unwrap_or_default() };
-    match service.answer(&request, &headers, &bytes) {
+    let response = match service.cut(&request) {
+        Some(cut) => {
+            if cut.done {
+                service.answer(&request, &headers, &bytes);
+            }
+            service.world.lock().unwrap().cut = None;
+            None
+        }
+        None => service.answer(&request, &headers, &bytes),
+    };
+    match response {
         Some(response) => response,
         None => std::future::pending().await,
     }
 }
 
 impl Service {
+    fn cut(&self, request: &Request) -> Option<Cut> {
+        let (world, name) = (self.world.lock().unwrap(), request.name());
+        let earlier = world.requests.iter().filter(|it| **it == name).count();
+        world.cut.clone().filter(|cut| cut.request == name && cut.earlier == earlier)
+    }
+
     fn answer(&self, request: &Request, headers: &HeaderMap, bytes: &[u8]) -> Option<Response> {
         let mut world = self.world.lock().unwrap();
-        let name = format!("{} {}", request.method, request.uri.path());
+        let name = request.name();
         world.requests.push(name.clone());
         let fault = world.faults.iter().position(|fault| name.starts_with(fault.request));
         let fault = fault.map(|index| world.faults.remove(index));
@@ -244,6 +273,10 @@ impl World {
 }
 
 impl Request {
+    fn name(&self) -> String {
+        format!("{} {}", self.method, self.uri.path())
+    }
+
     fn attribute(&self, name: &str) -> &Value {
         &self.body["data"]["attributes"][name]
     }
