@@ -9,6 +9,7 @@ use tokio::net::unix::pipe;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
 
+use crate::flood::Flood;
 use crate::lines::Lines;
 use crate::repetition::{Call, Repetition};
 use crate::setting::Setting;
@@ -20,7 +21,7 @@ const DRAIN: Duration = Duration::from_secs(2);
 const MAX_QUEUED_WRITES: usize = 256;
 
 pub trait Agent: Sized + Send {
-    /// The rest of a longer line is dropped. An event may hold a whole plan twice.
+    /// A longer line loses its middle. An event may hold a whole plan twice.
     const MAX_LINE_BYTES: usize = 16 << 20;
     /// How often to ask for `usage`, if it changes while the agent prints nothing.
     const METER: Option<Duration> = None;
@@ -99,6 +100,7 @@ pub async fn drive<A: Agent>(setting: &Setting<'_>, listener: &Listener) -> Resu
     let mut talk = Conversation {
         agent,
         listener,
+        flood: Flood::new(listener.activity.clone()),
         secrets,
         input: Some(input),
         usage: Usage::default(),
@@ -116,13 +118,16 @@ pub async fn drive<A: Agent>(setting: &Setting<'_>, listener: &Listener) -> Resu
             break child.wait().await?;
         }
         let quiet_since = lines.heard_at.max(talk.spent_at);
+        let due = talk.flood.due;
         tokio::select! {
             output = child.wait() => break output?,
             never = &mut feeding => match never {},
             line = lines.next(), if is_open => match line {
-                Some(line) => talk.hear(line),
+                // Setting up the other branches costs more than a short line does.
+                Some(line) => std::iter::successors(Some(line), |_| lines.ready()).for_each(|it| talk.hear(it)),
                 None => is_open = false,
             },
+            () = sleep_until(due.unwrap_or(quiet_since)), if due.is_some() => talk.flood.flush(),
             () = sleep(A::METER.unwrap_or_default()), if A::METER.is_some() => talk.meter(),
             () = sleep_until(quiet_since + silence) => {
                 talk.meter();
@@ -153,9 +158,7 @@ pub fn unexplained(output: &Output, last_words: &str) -> Ending {
         Some(exit) => format!("it exited with status {exit}."),
         None => "it could not start.".to_owned(),
     };
-    Ending::Failed(
-        format!("{how} {}", text::tail(last_words.trim(), text::MAX_DETAIL_BYTES)).trim_end().to_owned(),
-    )
+    Ending::Failed(format!("{how} {}", text::last_words(last_words)).trim_end().to_owned())
 }
 
 /// Apart from reading, so that an agent that never reads its input cannot stall it.
@@ -170,6 +173,7 @@ async fn feed(mut stdin: pipe::Sender, mut queue: mpsc::Receiver<String>) -> std
 struct Conversation<'a, A> {
     agent: A,
     listener: &'a Listener,
+    flood: Flood,
     secrets: Secrets,
     input: Option<mpsc::Sender<String>>,
     usage: Usage,
@@ -182,26 +186,29 @@ struct Conversation<'a, A> {
 
 impl<A: Agent> Conversation<'_, A> {
     fn hear(&mut self, line: String) {
-        let effects = self.agent.hear(&self.secrets.hide_known(line));
+        let is_cut = line.len() > A::MAX_LINE_BYTES;
+        let mut effects = self.agent.hear(&self.secrets.hide_known(line));
+        if is_cut && !matches!(effects[..], [Effect::Tell(_)]) {
+            effects.push(Effect::notice(&format!("[A line of over {} bytes left out]", A::MAX_LINE_BYTES)));
+        }
         self.meter();
         self.perform(effects);
     }
 
     fn perform(&mut self, effects: Vec<Effect>) {
-        let tell = &self.listener.activity;
         for effect in effects {
             match effect {
                 // Words may have come in pieces, none of which held a whole secret.
                 Effect::Tell(Activity::Said { text }) => {
-                    tell(Activity::Said { text: self.secrets.hide_known(text) })
+                    self.flood.tell(Activity::Said { text: self.secrets.hide_known(text) })
                 }
-                Effect::Tell(activity) => tell(activity),
+                Effect::Tell(activity) => self.flood.tell(activity),
                 Effect::Call(call) => {
-                    tell(Activity::Tool { name: call.name.clone(), detail: call.detail.clone() });
+                    self.flood.tell(Activity::Tool { name: call.name.clone(), detail: call.detail.clone() });
                     self.repetition.called(call, Instant::now());
                 }
                 Effect::Return { id, output, failed, whole } => {
-                    tell(Activity::ToolResult { output, failed });
+                    self.flood.tell(Activity::ToolResult { output, failed });
                     if let Some(call) = self.repetition.returned(&id, whole, Instant::now()) {
                         self.stop(Ending::Looping(text::detail(&call)));
                     }

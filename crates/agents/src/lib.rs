@@ -11,6 +11,7 @@ mod claude;
 mod codex;
 mod command;
 mod environment;
+mod flood;
 mod lines;
 mod login;
 mod own;

@@ -26,13 +26,18 @@ pub fn clip(text: &str, max_bytes: usize) -> String {
     format!("{head}\n[{} bytes left out]\n{tail}", text.len() - head.len() - tail.len())
 }
 
-/// The end of what a failed agent printed, in whole lines unless its last is too long.
+/// The end of what a failed agent printed, short enough for its last line to be in sight on a phone.
 pub fn last_words(said: &str) -> String {
-    let end = tail(said.trim(), MAX_DETAIL_BYTES);
-    if end.len() == said.trim().len() {
+    const LINES: usize = 12;
+    let (said, mut end) = (said.trim(), tail(said.trim(), MAX_DETAIL_BYTES));
+    let breaks = end.rmatch_indices('\n').take(LINES).collect::<Vec<_>>();
+    if breaks.len() < LINES && end.len() == said.len() {
         return end.to_owned();
     }
-    format!("…\n{}", end.split_once('\n').map_or(end, |(_, lines)| lines))
+    if let Some((at, _)) = breaks.last() {
+        end = &end[at + 1..];
+    }
+    format!("…\n{end}")
 }
 
 pub fn tail(text: &str, max_bytes: usize) -> &str {

@@ -64,6 +64,9 @@ pub struct Feature {
     pub blocked_at: Timestamp,
     pub answers: Vec<Answer>,
     pub verdicts: Vec<GivenVerdict>,
+    /// The project's count of Stops, when the last of those was given.
+    #[serde(default)]
+    pub stops_at_verdict: u64,
     /// The commit of the target branch that merged it.
     pub merged_as: Option<CommitId>,
     pub merged_by: Option<crate::MergedBy>,
@@ -348,6 +351,15 @@ impl Feature {
 
     pub fn commit(&self) -> Option<&CommitId> {
         self.delivery.as_ref().map(|delivery| &delivery.work.commit)
+    }
+
+    /// It was verified at this commit and waits again, which only the revoking of that device brings about.
+    pub fn has_void_verdict(&self) -> bool {
+        let last = self.verdicts.last().map(|given| &given.signed.verdict);
+        self.status == Status::Implemented
+            && last.is_some_and(|it| {
+                it.decision == crate::Decision::Verified && self.commit() == Some(&it.commit)
+            })
     }
 
     pub fn pin(&self) -> Option<Pin> {

@@ -26,6 +26,9 @@ pub struct CardView {
 
     /// Oldest first. A card that comes back leads with the last note.
     pub verdicts: Vec<GivenVerdict>,
+    /// The last of them no longer counts, since its device was revoked before the merge.
+    #[serde(default)]
+    pub voided: bool,
     pub answers: Vec<Answer>,
     /// Oldest first. Failed ones show what was caught.
     pub history: Vec<Attempt>,
@@ -56,9 +59,31 @@ pub struct PlanningView {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct PlanningTrace {
+    #[serde(flatten)]
+    pub run: PlanningRun,
+    pub lines: Vec<ActivityView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct PlanningRun {
     pub job: JobId,
     pub usage: Usage,
     /// Why its plan was refused, if it was.
     pub reasons: Vec<String>,
-    pub lines: Vec<ActivityView>,
+}
+
+/// Which jobs' traces to read, one after the other, and how many pages of their end.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Timeline {
+    pub jobs: std::collections::BTreeSet<JobId>,
+    pub pages: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TimelineView {
+    /// The first lines, or all of them.
+    pub start: Vec<ActivityView>,
+    /// How many lines lie between `start` and `end`.
+    pub earlier: u32,
+    pub end: Vec<ActivityView>,
 }

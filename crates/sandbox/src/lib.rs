@@ -39,7 +39,7 @@ pub use error::Error;
 pub use helper::helper_main;
 pub use inlet::Inlet;
 pub use network::registries;
-pub use output::Output;
+pub use output::{Capture, Output};
 pub use process::{Process, Turn, exclusive_turn};
 pub use sandbox::Sandbox;
 pub use secrets::Secrets;

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use crossing_model::{BlobSink, Observation};
 
-/// Kept from each end of the output.
-const END: usize = 512 << 10;
+const KEPT_BYTES: usize = 1 << 20;
 const OBSERVED_TAIL: usize = 4 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,19 +48,30 @@ impl Output {
 }
 
 /// The head and the tail of a stream, in bounded memory.
-#[derive(Default)]
 pub struct Capture {
+    /// Kept from each end.
+    end: usize,
     head: Vec<u8>,
     tail: VecDeque<u8>,
     left_out: u64,
 }
 
+impl Default for Capture {
+    fn default() -> Self {
+        Self::new(KEPT_BYTES)
+    }
+}
+
 impl Capture {
+    pub fn new(max_bytes: usize) -> Self {
+        Self { end: max_bytes / 2, head: Vec::new(), tail: VecDeque::new(), left_out: 0 }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(END - self.head.len()));
+        let (head, tail) = bytes.split_at(bytes.len().min(self.end - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
-        let excess = self.tail.len().saturating_sub(END);
+        let excess = self.tail.len().saturating_sub(self.end);
         self.tail.drain(..excess);
         self.left_out += excess as u64;
     }
@@ -70,7 +80,7 @@ impl Capture {
         if self.left_out > 0 {
             self.head.extend(format!("\n[{} bytes left out]\n", self.left_out).bytes());
         }
-        self.head.extend(self.tail);
+        self.head.extend_from_slice(self.tail.make_contiguous());
         self.head
     }
 }

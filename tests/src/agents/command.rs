@@ -34,8 +34,14 @@ async fn a_command_may_ignore_a_long_prompt_and_flood_its_output() {
     rig.prompt = "long ".repeat(1 << 20);
     assert_eq!(rig.answer().await, json!({}));
     let heard = rig.heard();
-    assert_eq!((heard.len(), &heard[0]), (10_001, &said(&"x".repeat(4096))));
-    assert!(matches!(heard[10_000], Activity::Notice { .. }));
+    let end = "x".repeat(2047);
+    assert_eq!(heard[0], said(&format!("{end}x\n[49995905 bytes left out]\n{end}1")));
+    assert_eq!((&heard[9999], heard.last().unwrap()), (&said("10000"), &said("50000")));
+    let stands_for = |activity: &Activity| match activity {
+        Activity::Notice { text } => text[1..].split(' ').next().unwrap().parse().unwrap(),
+        _ => 1,
+    };
+    assert_eq!(heard.iter().map(stands_for).sum::<u32>(), 50_000, "each line is told or counted");
 }
 
 #[tokio::test]

@@ -24,7 +24,7 @@ export function Log({ project, build }: { project: ProjectId; build: BuildView }
     >
       {value ? (
         <section className="run build-log" aria-label={buildTitle(build)}>
-          <Timeline lines={value.lines}>
+          <Timeline start={value.lines}>
             <State {...buildLook(build)} />
             {failure?.kind === "step" ? (
               <Output observed={failure.observed} />

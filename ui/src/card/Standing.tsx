@@ -16,7 +16,6 @@ import { featureLook } from "../words/looks";
 import { asks, whyText } from "../words/reasons";
 import { TargetFailed } from "./Failed";
 import { PlannedScenarios } from "./Scenarios";
-import { voidedVerdict } from "./voided";
 
 const WAITS = { icon: "clock", tone: "quiet" } as const;
 
@@ -30,7 +29,7 @@ export function Standing({ project, feature, card }: Props & { card?: CardView }
   const { why, running } = feature;
   const { icon, tone } = feature.status === "verified" && why ? WAITS : featureLook(feature);
   const verdict = card?.verdicts.at(-1);
-  const voided = card && voidedVerdict(card);
+  const voided = card?.voided && verdict;
   const reason =
     why && !(why.kind === "fix" && why.fix.kind === "sent-back" && verdict) && whyText(why, titleIn(project));
   return (

@@ -4,7 +4,6 @@ import { BuildItem } from "../builds/BuildItem";
 import { BuildLine } from "../builds/BuildLine";
 import { TargetFailed } from "../card/Failed";
 import { focusOf } from "../card/screens";
-import { voidedVerdict } from "../card/voided";
 import type { GoalSummary, InboxItem, ProjectId, ProjectView, Tile } from "../generated/protocol";
 import { PullLink } from "../github/PullRequest";
 import { Icon } from "../parts/Icon";
@@ -210,7 +209,7 @@ function FeatureTile({ project, tile }: { project: ProjectId; tile: Tile }) {
   const shot = card?.evidence?.screenshots.find(({ small }) => small === tile.cover);
   const remark = dotted(
     card?.verdicts.at(-1)?.decision === "sent-back" && t("inbox.cameBack"),
-    card && voidedVerdict(card) && t("inbox.voided"),
+    card?.voided && t("inbox.voided"),
     !tile.cover && files && t("unit.files", { count: files.length }),
   );
   return (

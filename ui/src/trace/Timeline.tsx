@@ -3,14 +3,15 @@
 import { t } from "i18next";
 import { type ReactNode, useState } from "react";
 import { Observed, Printed } from "../card/Observed";
-import type { Activity, ActivityView, Observation } from "../generated/protocol";
+import type { Activity, ActivityView, Observation, TimelineView } from "../generated/protocol";
 import { ActivityLine } from "../goals/Live";
 import { Fold } from "../parts/Fold";
 import { Icon } from "../parts/Icon";
 import { Markdown } from "../parts/Markdown";
 import { dotted } from "../words/format";
 
-const PAGE = 150;
+/** Longer words scroll in a box of their own. */
+const PROSE_CHARS = 3000;
 
 type Result = Extract<Activity, { kind: "tool-result" }>;
 
@@ -24,12 +25,12 @@ interface Moment extends ActivityView {
  * A step takes what was observed of its command. A call takes the result that follows it, unless calls ran side by
  * side: then nothing says whose that is.
  */
-function momentsOf(lines: ActivityView[]): Moment[] {
+function momentsOf(lines: ActivityView[], firstIndex: number): Moment[] {
   const moments: Moment[] = [];
   const begun = new Map<string, Moment>();
   for (const [index, line] of lines.entries()) {
     const { activity } = line;
-    const [moment, last] = [{ ...line, index }, moments.at(-1)];
+    const [moment, last] = [{ ...line, index: firstIndex + index }, moments.at(-1)];
     const called = lines[index - 1]?.activity.kind === "tool" && lines[index - 2]?.activity.kind !== "tool";
     const step =
       activity.kind === "observed" && begun.get(`${activity.observed.on_base} ${activity.observed.run}`);
@@ -46,30 +47,38 @@ function stopwatch(millis: number): string {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
-/** Of a long run it shows the prompt and the end. `children` say how it ended. */
-export function Timeline({ lines, children }: { lines: ActivityView[]; children: ReactNode }) {
-  const [shown, setShown] = useState(PAGE);
-  const moments = momentsOf(lines);
-  const hidden = Math.max(0, moments.length - 1 - shown);
+const reveal = (end: HTMLElement | null) => end?.scrollIntoView({ block: "end" });
+
+interface Props extends Partial<TimelineView> {
+  onEarlier?: () => void;
+  /** How it ended. */
+  children: ReactNode;
+}
+
+/** Of a long run it shows the prompt and the end, and opens at the end. */
+export function Timeline({ start = [], earlier = 0, end = [], onEarlier, children }: Props) {
+  const [isLong] = useState(earlier > 0);
   const draw = (moment: Moment) => (
     <li key={moment.index}>
-      <span className="meta">{stopwatch(moment.at - (lines[0]?.at ?? 0))}</span>
+      <span className="meta">{stopwatch(moment.at - (start[0]?.at ?? 0))}</span>
       <Line {...moment} />
     </li>
   );
   return (
     <ol className="timeline">
-      {moments.slice(0, 1).map(draw)}
-      {hidden > 0 && (
-        <li>
-          <span />
-          <button className="link" onClick={() => setShown(shown + 4 * PAGE)}>
-            {t("trace.earlier", { count: hidden })}
-          </button>
-        </li>
-      )}
-      {moments.slice(1 + hidden).map(draw)}
-      <li className="end">
+      {[
+        ...momentsOf(start, 0).map(draw),
+        earlier > 0 && (
+          <li key="earlier">
+            <span />
+            <button className="link" onClick={onEarlier}>
+              {t("trace.earlier", { count: earlier })}
+            </button>
+          </li>
+        ),
+        ...momentsOf(end, start.length + earlier).map(draw),
+      ]}
+      <li className="end" ref={isLong ? reveal : undefined}>
         <span />
         <div>{children}</div>
       </li>
@@ -82,6 +91,7 @@ function Line({ activity, result, observed }: Moment) {
     case "observed":
       return <Observed observed={activity.observed} />;
     case "said":
+      if (activity.text.length > PROSE_CHARS) return <Printed text={activity.text} />;
       return <Markdown className="plain quiet" text={activity.text} />;
     case "notice":
       return <p className="plain needs prose">{activity.text}</p>;

@@ -1,15 +1,15 @@
 // The traces of a feature's attempts and of a goal's planner, newest first.
 
 import { t } from "i18next";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Failed } from "../card/Failed";
 import { attemptTitle } from "../card/History";
 import type {
-  AttemptTrace,
+  Attempt,
   FeatureView,
   GoalView,
   JobId,
-  PlanningTrace,
+  PlanningRun,
   Problem,
   ProjectId,
 } from "../generated/protocol";
@@ -35,6 +35,17 @@ export function useBeat(project: ProjectId, job: JobId | null | undefined): stri
   return `${job ?? 0}/${Math.floor(beats)}`;
 }
 
+/** What some jobs did. It keeps up while the last of them is `running`. */
+function useTimeline(project: ProjectId, jobs: JobId[], running: boolean) {
+  const [pages, setPages] = useState(1);
+  const beat = useBeat(project, running ? jobs.at(-1) : null);
+  const { value, problem } = useAnyView("timeline", [project, `${pages}:${jobs.join()}`], beat);
+  // What is shown stays while more is on its way.
+  const [last, setLast] = useState(value);
+  if (value && value !== last) setLast(value);
+  return { timeline: value ?? last, problem, onEarlier: () => setPages(3 * pages) };
+}
+
 const OUTCOMES = {
   running: { icon: "working", tone: "accent" },
   implemented: { icon: "passed", tone: "pass" },
@@ -52,20 +63,18 @@ interface Props {
 
 export function TraceSheet({ project, feature, onClose }: Props) {
   const beat = useBeat(project, feature.running?.job);
-  const { value, problem } = useAnyView("trace", [project, feature.id], beat);
-  const runs = value?.attempts.map((attempt, index, all) => (
-    <Attempt key={attempt.number} attempt={attempt} latest={index === all.length - 1} />
+  const { value, problem } = useAnyView("card", [project, feature.id], beat);
+  const runs = value?.history.map((attempt, index, all) => (
+    <AttemptRun key={attempt.number} project={project} attempt={attempt} latest={index === all.length - 1} />
   ));
   return <Runs title={t("history.trace")} subtitle={feature.title} {...{ runs, problem, onClose }} />;
 }
 
 export function PlanningSheet({ goal, onClose }: { goal: GoalView; onClose: () => void }) {
-  const beat = useBeat(goal.project, goal.job);
-  const { value, problem } = useAnyView("planning", [goal.project, goal.id], beat);
-  const runs = value?.runs.map((run, index, all) => (
+  const runs = goal.plannings.map((run, index, all) => (
     <Planning key={run.job} goal={goal} run={run} number={index + 1} latest={index === all.length - 1} />
   ));
-  return <Runs title={t("trace.planner")} subtitle={goal.title} {...{ runs, problem, onClose }} />;
+  return <Runs title={t("trace.planner")} subtitle={goal.title} {...{ runs, onClose }} />;
 }
 
 interface RunsProps {
@@ -112,8 +121,13 @@ function Run({ look: { icon, tone, label }, facts, latest, children }: RunProps)
   );
 }
 
-function Attempt({ attempt, latest }: { attempt: AttemptTrace; latest: boolean }) {
-  const { outcome, started_at, ended_at, usage, commit, lines } = attempt;
+interface AttemptProps {
+  project: ProjectId;
+  attempt: Attempt;
+}
+
+function AttemptRun({ project, attempt, latest }: AttemptProps & { latest: boolean }) {
+  const { outcome, started_at, ended_at, usage, commit } = attempt;
   const kind = outcome?.kind ?? "running";
   const took = ended_at !== null && duration(ended_at - started_at);
   return (
@@ -122,41 +136,55 @@ function Attempt({ attempt, latest }: { attempt: AttemptTrace; latest: boolean }
       facts={dotted(clock(started_at), took, cost(usage), commit && short(commit))}
       latest={latest}
     >
-      <Timeline lines={lines}>
-        <State {...OUTCOMES[kind]} label={t(`trace.ended.${kind}`)} />
-        {outcome?.kind === "failed" && <Failed failure={outcome.failure} />}
-        {outcome?.kind === "asked" && <Markdown text={outcome.question} />}
-      </Timeline>
+      <AttemptLines project={project} attempt={attempt} />
     </Run>
+  );
+}
+
+function AttemptLines({ project, attempt: { jobs, outcome } }: AttemptProps) {
+  const { timeline, problem, onEarlier } = useTimeline(project, jobs, !outcome);
+  const kind = outcome?.kind ?? "running";
+  if (!timeline) return <Missing problem={problem} />;
+  return (
+    <Timeline {...timeline} onEarlier={onEarlier}>
+      <State {...OUTCOMES[kind]} label={t(`trace.ended.${kind}`)} />
+      {outcome?.kind === "failed" && <Failed failure={outcome.failure} />}
+      {outcome?.kind === "asked" && <Markdown text={outcome.question} />}
+    </Timeline>
   );
 }
 
 interface PlanningProps {
   goal: GoalView;
-  run: PlanningTrace;
+  run: PlanningRun;
   number: number;
   latest: boolean;
 }
 
-function Planning({ goal, run: { job, usage, reasons, lines }, number, latest }: PlanningProps) {
+function Planning({ goal, run: { job, usage, reasons }, number, latest }: PlanningProps) {
+  const { timeline, problem, onEarlier } = useTimeline(goal.project, [job], goal.job === job);
   const accepted = latest && goal.features.length > 0;
   const unrefused = goal.job === job ? "running" : accepted ? "implemented" : "cut-short";
   const kind = reasons.length > 0 ? "failed" : unrefused;
-  const [first, last] = [lines[0], lines.at(-1)];
+  const [first, last] = [timeline?.start[0], timeline?.end.at(-1) ?? timeline?.start.at(-1)];
   return (
     <Run
       look={{ ...OUTCOMES[kind], label: t("trace.planning", { number }) }}
       facts={dotted(first && clock(first.at), first && last && duration(last.at - first.at), cost(usage))}
       latest={latest}
     >
-      <Timeline lines={lines}>
-        <State {...OUTCOMES[kind]} label={t(`trace.planned.${kind}`)} />
-        {reasons.map((reason, index) => (
-          <p key={index} className="meta prose">
-            {reason}
-          </p>
-        ))}
-      </Timeline>
+      {!timeline ? (
+        <Missing problem={problem} />
+      ) : (
+        <Timeline {...timeline} onEarlier={onEarlier}>
+          <State {...OUTCOMES[kind]} label={t(`trace.planned.${kind}`)} />
+          {reasons.map((reason, index) => (
+            <p key={index} className="meta prose">
+              {reason}
+            </p>
+          ))}
+        </Timeline>
+      )}
     </Run>
   );
 }

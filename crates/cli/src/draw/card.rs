@@ -77,6 +77,13 @@ fn head(page: &mut Page, card: &CardView) {
         let lead = format!("{decision} at {} on {}{tried}{colon}", verdict.commit.short(), given.device_name);
         page.prose(line().to(2).faint(lead), Tone::Plain, &verdict.note);
     }
+    if card.voided {
+        page.prose(
+            line().to(2),
+            Tone::Warn,
+            "That device was revoked before the merge, so this needs a verdict again.",
+        );
+    }
 }
 
 fn since(page: &mut Page, evidence: &Evidence) {

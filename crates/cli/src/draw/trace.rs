@@ -1,7 +1,7 @@
 //! What happened in each attempt, and in each of the planner's runs.
 
 use crossing_model::{Activity, Attempt, Outcome, Step, Timestamp};
-use crossing_protocol::{ActivityView, PlanningView, TraceView};
+use crossing_protocol::{ActivityView, PlanningTrace, PlanningView, TraceView};
 
 use super::{dotted, duration, ending, pass_mark, quote, spending};
 use crate::terminal::{Line, Page, Tone, line};
@@ -28,11 +28,11 @@ pub fn planning(view: &PlanningView, fold_prompts: bool) -> Page {
     if view.runs.is_empty() {
         page.push(line().plain("No planner has run for this goal."));
     }
-    for (run, number) in view.runs.iter().zip(1..) {
+    for (PlanningTrace { run, lines }, number) in view.runs.iter().zip(1..) {
         page.gap();
         page.push(line().strong(format!("Planner's run {number}  ")).faint(dotted(spending(run.usage))));
-        if let Some(first) = run.lines.first() {
-            activity(&mut page, &run.lines, first.at, fold_prompts);
+        if let Some(first) = lines.first() {
+            activity(&mut page, lines, first.at, fold_prompts);
         }
         for reason in &run.reasons {
             page.prose(line().to(2).then(pass_mark(false)), Tone::Plain, reason);

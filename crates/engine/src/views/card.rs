@@ -34,6 +34,7 @@ impl Board<'_> {
             report: feature.delivery.as_ref().filter(|_| by == Writer::Agent).map(|it| it.report.clone()),
 
             verdicts: feature.verdicts.clone(),
+            voided: feature.has_void_verdict(),
             answers: feature.answers.clone(),
             history: feature.attempts.clone(),
             merged_as: feature.merged_as.clone(),

@@ -1,7 +1,9 @@
 //! A goal, as the owner sees it.
 
 use crossing_model::{Goal, Halt, Project, Role, Stage};
-use crossing_protocol::{GoalActions, GoalSummary, GoalView, PlanningTrace, PlanningView, RevisionView};
+use crossing_protocol::{
+    GoalActions, GoalSummary, GoalView, PlanningRun, PlanningTrace, PlanningView, RevisionView,
+};
 
 use super::Board;
 use crate::engine::Shared;
@@ -47,6 +49,7 @@ impl Board<'_> {
             checklist: goal.checklist.as_ref().map(|import| import.source.clone()),
             agent: goal.config.agent.for_role(Role::Maker).label,
             job: project.jobs_of(goal.id).find(|job| job.kind.feature().is_none()).map(|job| job.id),
+            plannings: plannings(goal).collect(),
             features: features.into_iter().map(|feature| self.feature(feature)).collect(),
             can: GoalActions {
                 go: project.can_go(goal),
@@ -61,14 +64,19 @@ impl Board<'_> {
     }
 
     pub(super) fn planning(&self, shared: &Shared, goal: &Goal) -> PlanningView {
-        let runs = goal.plannings.iter().map(|planning| PlanningTrace {
-            job: planning.job,
-            usage: planning.usage,
-            reasons: planning.refusal.iter().flat_map(|refusal| refusal.reasons.clone()).collect(),
-            lines: crate::trace::read(&shared.home, &self.project.id, planning.job),
-        });
-        PlanningView { runs: runs.collect() }
+        let lines = |job| crate::trace::read(&shared.home, &self.project.id, job);
+        PlanningView {
+            runs: plannings(goal).map(|run| PlanningTrace { lines: lines(run.job), run }).collect(),
+        }
     }
+}
+
+fn plannings(goal: &Goal) -> impl Iterator<Item = PlanningRun> {
+    goal.plannings.iter().map(|planning| PlanningRun {
+        job: planning.job,
+        usage: planning.usage,
+        reasons: planning.refusal.iter().flat_map(|refusal| refusal.reasons.clone()).collect(),
+    })
 }
 
 fn reason(project: &Project, goal: &Goal, resting: bool) -> Option<String> {
