@@ -9,12 +9,11 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, on};
 use axum::{Extension, Json, Router, middleware};
 use crossing_link::Version;
-use crossing_model::{Code, Device, Digest, Problem};
-use crossing_protocol::{MAX_PICTURE_BYTES, MAX_REQUEST_BYTES, Reply, Uploaded, View, ViewKey};
-use tokio_util::io::ReaderStream;
+use crossing_model::{Device, Digest};
+use crossing_protocol::{MAX_PICTURE_BYTES, MAX_REQUEST_BYTES, Reply, Uploaded, ViewKey};
 
 use crate::wire::{Body, Refusal, unknown};
-use crate::{Daemon, auth, changes, origin, ui};
+use crate::{Daemon, auth, changes, origin, packed, ui};
 
 pub struct Route {
     pub method: Method,
@@ -80,27 +79,24 @@ async fn view(
     State(daemon): State<Arc<Daemon>>,
     Path(key): Path<String>,
     headers: HeaderMap,
-) -> Result<Json<Arc<View>>, Refusal> {
-    Ok(Json(daemon.engine.view(&ViewKey::try_from(key).map_err(|error| unknown(&headers, error))?).await?))
+) -> Result<impl IntoResponse, Refusal> {
+    let view = daemon.engine.view(&ViewKey::try_from(key).map_err(|error| unknown(&headers, error))?).await?;
+    let json = serde_json::to_vec(&view).expect("every view is JSON");
+    Ok(([(header::CONTENT_TYPE, "application/json")], packed::body(&headers, json).await))
 }
 
 /// Blobs hold what agents wrote, so none is ever given a type that a browser would run.
 async fn blob(
     State(daemon): State<Arc<Daemon>>,
     Path(digest): Path<Digest>,
+    request: HeaderMap,
 ) -> Result<impl IntoResponse, Refusal> {
-    let missing = || Problem::new(Code::NotFound, "The desktop has no such blob.");
-    let unreadable =
-        |error| Problem::new(Code::Environment, format!("The desktop cannot read a blob: {error}."));
-    let file = tokio::fs::File::open(daemon.engine.blob_path(&digest).ok_or_else(missing)?).await;
-    let file = file.map_err(unreadable)?;
-    let length = [(header::CONTENT_LENGTH, file.metadata().await.map_err(unreadable)?.len())];
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream"),
         (header::CONTENT_DISPOSITION, "attachment"),
         (header::CACHE_CONTROL, "private, max-age=31536000, immutable"),
     ];
-    Ok((length, headers, axum::body::Body::from_stream(ReaderStream::with_capacity(file, 64 << 10))))
+    Ok((headers, packed::body(&request, daemon.engine.blob(digest).await?).await))
 }
 
 async fn upload(

@@ -32,8 +32,7 @@ pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Respon
         (header::CACHE_CONTROL, caching),
         (header::VARY, "accept-encoding"),
     ];
-    let encodings = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
-    if encodings.is_some_and(|encodings| encodings.contains("gzip")) {
+    if crate::packed::is_accepted(&request) {
         return Ok((headers, [(header::CONTENT_ENCODING, "gzip")], file.gzip).into_response());
     }
     let mut plain = Vec::new();

@@ -74,3 +74,19 @@ fn a_head_or_a_body_that_is_slow_or_too_large_ends_its_connection() {
     endless.read_exact(&mut status).unwrap();
     assert_eq!(&status, b"HTTP/1.1 413");
 }
+
+#[test]
+fn a_long_diff_crosses_the_link_compressed_and_arrives_whole() {
+    let owner = Owner::new();
+    owner.desk.script("a", "seq -f 'Line %g of a long file' 2000 >a.txt");
+    owner.implement(&["a"]);
+    let digest = owner.card("a").evidence.unwrap().files[0].patch.clone().unwrap();
+    let patch = block_on(owner.cli.blob(&digest)).unwrap();
+    let (phone, key) = owner.phone();
+    assert_eq!(block_on(phone.blob(&digest)).unwrap(), patch);
+
+    let headers = format!("{}\r\naccept-encoding: gzip\r\nconnection: close", owner.bearer(&key));
+    let mut answer = Vec::new();
+    ask(&owner, &format!("/api/blobs/{digest}"), &headers).read_to_end(&mut answer).unwrap();
+    assert!((1000..patch.len() / 3).contains(&answer.len()), "{} bytes for {}", answer.len(), patch.len());
+}

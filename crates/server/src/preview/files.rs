@@ -1,17 +1,17 @@
 //! Sends a build's file, or the part of it that is asked for.
 
-use std::io::{self, Read as _, SeekFrom};
+use std::io::{self, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse as _, Response};
-use flate2::Compression;
-use flate2::read::GzEncoder;
 use futures_util::StreamExt as _;
 use tokio::io::{AsyncReadExt as _, AsyncSeekExt as _};
 use tokio_util::io::ReaderStream;
+
+use crate::packed;
 
 /// A site's scripts are megabytes, and a phone's link may carry less than one a second.
 const PACKED_BYTES: Range<u64> = 1 << 10..16 << 20;
@@ -30,7 +30,7 @@ pub async fn send(
     let asked = |name| request.get(name).and_then(|value| value.to_str().ok());
     let packs = PACKED_BYTES.contains(&size)
         && PACKED_TYPES.iter().any(|kind| media_type.contains(kind))
-        && asked(header::ACCEPT_ENCODING).is_some_and(|encodings| encodings.contains("gzip"))
+        && packed::is_accepted(request)
         && asked(header::RANGE).is_none();
     let tag = format!("\"{version}{}\"", if packs { "-gzip" } else { "" });
     let about = [
@@ -45,12 +45,7 @@ pub async fn send(
         return Ok((StatusCode::NOT_MODIFIED, about).into_response());
     }
     if packs {
-        let file = file.into_std().await;
-        let pack = move || {
-            let mut packed = Vec::new();
-            GzEncoder::new(file, Compression::fast()).read_to_end(&mut packed).map(|_| packed)
-        };
-        let packed = tokio::task::spawn_blocking(pack).await??;
+        let packed = packed::gzip(file.into_std().await).await?;
         return Ok((about, [(header::CONTENT_ENCODING, "gzip")], packed).into_response());
     }
 
