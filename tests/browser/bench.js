@@ -1,130 +1,145 @@
-// Measures the app's figures in the web shell, on the sample: `node bench.js CROSSING CHROMIUM`. It is no test.
+// The benchmarks' steps. They time the page from inside, so that no call from outside is in a figure.
 
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { cpus, loadavg, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
-import { promisify } from "node:util";
-import { chromium } from "playwright-core";
-
-const RUNS = 7;
 const SLOW_LINK = { offline: false, latency: 150, downloadThroughput: 250_000, uploadThroughput: 250_000 };
+/** The page has settled once it has fetched nothing for this long. */
+const QUIET_MILLIS = 250;
+const PATIENCE_MILLIS = 120_000;
 
-const [binary, executablePath] = [resolve(process.argv[2]), process.argv[3]];
-const folder = await mkdtemp(join(tmpdir(), "crossing-bench-"));
-const env = { ...process.env, CROSSING_HOME: join(folder, "home"), CROSSING_TAILSCALE_SOCKET: "/dev/null" };
-const run = async (...args) =>
-  (await promisify(execFile)(binary, args, { env, cwd: join(folder, "pantry") })).stdout;
-const json = async (...args) => JSON.parse(await run(...args, "--json"));
-
-/** In the page: the time of the first frame after `selector` matches an element with `text` that has loaded. */
-function watch() {
+/** In the page. `drawn` gives the first element that matches, has `text` and has loaded, after the frame with it. */
+function watch(patience) {
+  performance.setResourceTimingBufferSize(100_000);
   globalThis.drawn = (selector, text = "") =>
-    new Promise((done) => {
-      const ready = (it) => it.textContent.includes(text) && it.naturalWidth !== 0;
-      const look = () =>
-        [...document.querySelectorAll(selector)].some(ready)
-          ? setTimeout(() => done(performance.now()))
-          : requestAnimationFrame(look);
-      requestAnimationFrame(look);
+    new Promise((done, fail) => {
+      const deadline = performance.now() + patience;
+      const isReady = (it) => it.textContent.includes(text) && it.naturalWidth !== 0;
+      requestAnimationFrame(function look() {
+        const element = [...document.querySelectorAll(selector)].find(isReady);
+        if (element) setTimeout(() => done({ element, at: performance.now() }));
+        else if (performance.now() > deadline) fail(new Error(`No ${selector} with "${text}" was drawn.`));
+        else requestAnimationFrame(look);
+      });
     });
-  globalThis.inbox = globalThis.drawn("main .dock a");
+  globalThis.fetched = () =>
+    performance.getEntriesByType("resource").filter(({ name }) => /\/api\/(views|blobs)\//.test(name));
 }
 
-async function paired(browser) {
-  const context = await browser.newContext({ viewport: { width: 390, height: 844 }, locale: "en-US" });
-  await context.addInitScript(watch);
+let devTools, origin, authorization;
+
+/** Once, on a paired page. */
+export async function startTiming(page) {
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  await page.addInitScript(watch, PATIENCE_MILLIS);
+  const [stream] = await Promise.all([page.waitForRequest(/\/api\/changes/), page.reload()]);
+  [origin, authorization] = [new URL(page.url()).origin, stream.headers().authorization];
+  devTools = await page.context().newCDPSession(page);
+}
+
+async function throttled(work) {
+  await devTools.send("Emulation.setCPUThrottlingRate", { rate: 4 });
+  const result = await work();
+  await devTools.send("Emulation.setCPUThrottlingRate", { rate: 1 });
+  return result;
+}
+
+export async function closeApp(page) {
+  await page.goto("about:blank");
+}
+
+/** Opens the app, and waits for its replica to catch up. */
+export async function openApp(page) {
+  await page.goto(`${origin}/#/goals`);
+  await page.evaluate(() => globalThis.drawn("main", "synced just now").then(() => null));
+  const asked = await page.evaluate(() => performance.now());
+  await page.waitForFunction(
+    (asked) => performance.now() > Math.max(asked, ...globalThis.fetched().map((it) => it.responseEnd)) + 500,
+    asked,
+  );
+}
+
+/** From the navigation to the inbox's Review button. */
+export async function timeLaunch(page) {
+  await closeApp(page);
+  return throttled(async () => {
+    await page.goto(`${origin}/#/`, { waitUntil: "commit" });
+    return page.evaluate(async () => (await globalThis.drawn("main .dock a")).at);
+  });
+}
+
+/** Other work on the machine does not change this figure, as it does the others. It counts from the navigation. */
+export async function timeLaunchWork(page) {
+  await devTools.send("Performance.enable");
+  await page.reload({ waitUntil: "commit" });
+  await page.evaluate(() => globalThis.drawn("main .dock a").then(() => null));
+  const { metrics } = await devTools.send("Performance.getMetrics");
+  await devTools.send("Performance.disable");
+  return metrics.find(({ name }) => name === "ThreadTime").value * 1000;
+}
+
+/** Goes to `hash` and waits for each `[selector, text]` in turn. All but the last are tapped. */
+export async function timeVisit(page, hash, ...targets) {
+  await page.evaluate(async (hash) => {
+    location.hash = hash === "#/new" ? "#/goals" : "#/new";
+    await globalThis.drawn("main h1", hash === "#/new" ? "Goals" : "New spec");
+  }, hash);
+  const visit = async ([hash, targets]) => {
+    const start = performance.now();
+    location.hash = hash;
+    for (const target of targets.slice(0, -1)) (await globalThis.drawn(...target)).element.click();
+    return (await globalThis.drawn(...targets.at(-1))).at - start;
+  };
+  return throttled(() => page.evaluate(visit, [hash, targets]));
+}
+
+/** The elements that there are, and the bytes of views and blobs since the app was opened. */
+export async function weigh(page) {
+  const count = () => page.evaluate(() => globalThis.fetched().length);
+  for (let before; before !== (before = await count());) await page.waitForTimeout(QUIET_MILLIS);
+  return page.evaluate(() => [
+    document.querySelectorAll("*").length,
+    globalThis.fetched().reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
+  ]);
+}
+
+/** One route of the API, called as this device. */
+export async function timeRoute(_, path) {
+  const start = performance.now();
+  const response = await fetch(`${origin}/api/${path}`, { headers: { authorization } });
+  await response.arrayBuffer();
+  if (!response.ok) throw new Error(`${path} gives ${response.status}.`);
+  return performance.now() - start;
+}
+
+export async function awaitLink(page, text) {
+  await page.evaluate((text) => void (globalThis.seen = globalThis.drawn("main a", text)), text);
+}
+
+/** When the link of `awaitLink` was drawn, by the system's clock. */
+export const linkSeenAt = (page) =>
+  page.evaluate(async () => (await globalThis.seen).at - performance.now() + Date.now());
+
+/**
+ * On a new device, which has neither the card nor its pictures: the times to its text and to its picture, and the
+ * requests that waited for one another up to that picture.
+ */
+export async function timeColdCard(paired, link, hash) {
+  const context = await paired.context().browser().newContext({ viewport: paired.viewportSize() });
+  await context.addInitScript(watch, PATIENCE_MILLIS);
   const page = await context.newPage();
-  await page.goto((await json("pair")).web_link);
+  await page.goto(link);
   await page.getByText("synced just now").waitFor();
   await page.waitForFunction(() => navigator.serviceWorker.controller);
-  return { page, devTools: await context.newCDPSession(page) };
-}
-
-async function measure(names, sample) {
-  const samples = [];
-  for (let number = 0; number < RUNS; number++) samples.push(await sample(number));
-  for (const [index, name] of names.entries()) {
-    const sorted = samples.map((values) => Math.round(values[index])).sort((a, b) => a - b);
-    console.log(`${name}: ${sorted[RUNS >> 1]} (${sorted[0]} to ${sorted.at(-1)})`);
-  }
-}
-
-async function inbox({ page, devTools }) {
-  const url = page.url();
-  await page.goto("about:blank");
-  await devTools.send("Emulation.setCPUThrottlingRate", { rate: 4 });
-  await page.goto(url);
-  const millis = await page.evaluate(() => globalThis.inbox);
-  await devTools.send("Emulation.setCPUThrottlingRate", { rate: 1 });
-  return [millis];
-}
-
-/** Other work on the machine does not change this figure, as it does the others. */
-async function inboxWork({ page, devTools }) {
-  await devTools.send("Performance.enable");
-  await page.reload();
-  await page.evaluate(() => globalThis.inbox);
-  // It counts from the navigation.
-  const { metrics } = await devTools.send("Performance.getMetrics");
-  return [metrics.find(({ name }) => name === "ThreadTime").value * 1000];
-}
-
-/** From the time at which the daemon accepts a new goal, which is before it stores it. */
-async function change({ page }, number) {
-  const [title, plan] = [`Change ${number}`, join(folder, "plan.json")];
-  const test_scenarios = [{ given: "a list", when: "I look", then: "it is there" }];
-  await writeFile(plan, JSON.stringify({ title, features: [{ id: `c${number}`, title, test_scenarios }] }));
-  await page.evaluate((title) => void (globalThis.seen = globalThis.drawn("main a", title)), title);
-  await run("start", "--plan", plan);
-  const seen = await page.evaluate(async () => (await globalThis.seen) - performance.now() + Date.now());
-  const goal = (await json("status")).goals.at(-1);
-  await run("discard", String(goal.id));
-  await run("wait");
-  return [seen - goal.started_at];
-}
-
-/** Of an earlier goal, on a new device, so that neither its view nor its pictures are there. */
-async function card({ page, devTools }, address) {
-  await devTools.send("Network.enable");
-  await devTools.send("Network.emulateNetworkConditions", SLOW_LINK);
-  const millis = await page.evaluate(async (address) => {
+  const network = await context.newCDPSession(page);
+  await network.send("Network.enable");
+  await network.send("Network.emulateNetworkConditions", SLOW_LINK);
+  const figures = await page.evaluate(async (hash) => {
     const start = performance.now();
-    location.hash = address;
-    const ends = [globalThis.drawn("main li", "passes now"), globalThis.drawn("main img")];
-    return (await Promise.all(ends)).map((end) => end - start);
-  }, address);
-  await page.context().close();
-  return millis;
-}
-
-const demo = spawn(binary, ["demo", "--fast", "--dir", folder], { stdio: ["ignore", "pipe", "ignore"] });
-const ended = once(demo, "exit");
-const browser = await chromium.launch({ executablePath });
-try {
-  const { done } = await createInterface({ input: demo.stdout })[Symbol.asyncIterator]().next();
-  if (done) throw new Error("The sample did not start. Run `crossing demo` to see why.");
-  await run("wait");
-  const app = await paired(browser);
-  const address = await app.page.locator("main .dock a").getAttribute("href");
-  console.log(
-    `${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0]}. Median and range of ${RUNS}, in ms.`,
-  );
-  await measure(["A usable inbox at 4× CPU throttle"], () => inbox(app));
-  await measure(["The page's CPU time for it, unthrottled"], () => inboxWork(app));
-
-  await run("discard", "1");
-  await app.page.getByRole("link", { name: "Goals" }).click();
-  await measure(["A change on the desktop to the open app"], (number) => change(app, number));
-  await app.page.context().close();
-
-  const names = ["A card at 150 ms and 2 Mbit/s, readable", "The same, with its picture"];
-  await measure(names, async () => card(await paired(browser), address));
-} finally {
-  await browser.close();
-  demo.kill("SIGINT");
-  await ended;
-  await rm(folder, { recursive: true });
+    location.hash = hash;
+    const ends = await Promise.all([globalThis.drawn("main li", "passes now"), globalThis.drawn("main img")]);
+    let [trips, free] = [0, start];
+    for (const { startTime, responseEnd } of globalThis.fetched())
+      if (startTime >= free && responseEnd <= ends[1].at) [trips, free] = [trips + 1, responseEnd];
+    return [...ends.map(({ at }) => at - start), trips];
+  }, hash);
+  await context.close();
+  return figures;
 }

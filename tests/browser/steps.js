@@ -2,9 +2,11 @@
 
 import assert from "node:assert/strict";
 
+export * from "./bench.js";
 export * from "./builds.js";
 export * from "./card.js";
 export * from "./dictation.js";
+export * from "./large.js";
 export * from "./loops.js";
 export * from "./markup.js";
 export * from "./plan.js";

@@ -5,6 +5,7 @@ mod card;
 mod checklists;
 mod dictation;
 mod github;
+mod large;
 mod line;
 mod loops;
 mod markup;
@@ -19,78 +20,9 @@ mod stepping_in;
 mod testflight;
 mod triggers;
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use crate::harness::{Desk, eventually, feature};
-use crate::sample::sample;
-
-/// Chromium ends when its steps do.
-struct Browser {
-    node: Child,
-    answers: Lines<BufReader<ChildStdout>>,
-}
-
-impl Browser {
-    fn paired(desk: &Desk) -> Self {
-        Self::paired_by(desk, &invitation(desk))
-    }
-
-    fn paired_by(desk: &Desk, link: &str) -> Self {
-        let mut node = desk.command("node");
-        node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/browser/run.js"));
-        node.arg(crossing_evidence::find_browser().unwrap());
-        if let Ok(folder) = std::env::var("CROSSING_SCREENS") {
-            let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
-            node.env("CROSSING_SCREENS", format!("{folder}/{test}"));
-        }
-        let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut browser = Self { answers: BufReader::new(node.stdout.take().unwrap()).lines(), node };
-        browser.step(json!(["pair", link]));
-        browser
-    }
-
-    #[track_caller]
-    fn step(&mut self, step: Value) -> Value {
-        writeln!(self.node.stdin.as_mut().unwrap(), "{step}").unwrap();
-        let answer = self.answers.next().expect("Chromium runs").unwrap();
-        match serde_json::from_str::<Result<Value, String>>(&answer).unwrap() {
-            Ok(value) => value,
-            Err(error) => panic!("{step}: {error}"),
-        }
-    }
-
-    #[track_caller]
-    fn tap(&mut self, role: &str, name: &str) {
-        self.step(json!(["tap", role, name]));
-    }
-
-    #[track_caller]
-    fn see(&mut self, role: &str, text: &str) {
-        self.step(json!(["see", role, text]));
-    }
-
-    /// Returns the commit that is on the screen.
-    #[track_caller]
-    fn open_card(&mut self, desk: &Desk, feature: &str) -> String {
-        let commit = desk.field(feature, "commit");
-        self.step(json!(["openCard", desk.field(feature, "title"), commit]));
-        commit
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        self.node.stdin.take();
-        self.node.wait().ok();
-    }
-}
-
-fn invitation(desk: &Desk) -> String {
-    desk.json(&["pair"])["web_link"].as_str().unwrap().to_owned()
-}
+use crate::harness::{Browser, Desk, eventually, feature, invitation};
 
 fn implemented(ids: &[&str]) -> Desk {
     let desk = Desk::new();
@@ -108,7 +40,7 @@ fn until_new_commit(desk: &Desk, feature: &str, old: &str) {
 
 #[test]
 fn on_the_sample_the_owner_verifies_one_feature_sends_one_back_and_answers_a_question() {
-    let desk = sample();
+    let desk = Desk::sample();
     desk.ok(&["start", "spec.md", "--yes"]);
     let mut browser = Browser::paired(&desk);
     desk.wait();

@@ -249,7 +249,7 @@ fn a_screenshot_step_must_take_a_real_picture() {
     for (run, because) in [
         ("sh draw.sh x.png; head -c 50 x.png >$CROSSING_SHOTS/home.png", "home is damaged"),
         ("sh draw.sh $CROSSING_SHOTS/x; ln -s x $CROSSING_SHOTS/home.png", "home.png cannot be read"),
-        ("for n in $(seq 101); do touch $CROSSING_SHOTS/$n.png; done", "more than 100 pictures"),
+        ("for n in $(seq 501); do : >$CROSSING_SHOTS/$n.png; done", "more than 500 pictures"),
     ] {
         let desk = desk(&step("screenshot", run, ""));
         assert_caught(&desk, free(), because);

@@ -2,20 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, Ran};
+use crate::harness::Desk;
 
 const FEATURES: [&str; 5] =
     ["aisle-progress", "share-list", "undo-clear", "group-by-aisle", "quantity-stepper"];
-
-pub fn sample() -> Desk {
-    let mut desk = Desk::empty();
-    Ran::of(desk.command("cp").args(["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/../sample/."), "."])).ok();
-    let config = desk.read("crossing.toml").unwrap().replace("--pace 700", "--pace 0");
-    desk.commit(&[("crossing.toml", &config)], "Pantry");
-    desk.serve();
-    desk.ok(&["init"]);
-    desk
-}
 
 #[track_caller]
 fn assert_proved_and_visible(desk: &Desk, id: &str) {
@@ -29,7 +19,7 @@ fn assert_proved_and_visible(desk: &Desk, id: &str) {
 
 #[test]
 fn the_samples_five_features_are_caught_answered_mended_and_merged() {
-    let desk = sample();
+    let desk = Desk::sample();
     desk.then_wait(&["start", "spec.md", "--yes"]);
     assert!(desk.prompt("undo-clear", 2).contains("exits 0. It exits 1"));
     assert!(desk.field("share-list", "reason").contains("What should a shared list say"));
@@ -51,7 +41,7 @@ fn the_samples_five_features_are_caught_answered_mended_and_merged() {
 
 #[test]
 fn any_other_spec_becomes_a_note_on_the_samples_page() {
-    let desk = sample();
+    let desk = Desk::sample();
     let spec = desk.scripts().join("idea.md");
     std::fs::write(&spec, "# Prices\n\nShow <b>prices</b> in 元.\n").unwrap();
     desk.then_wait(&["start", spec.to_str().unwrap(), "--yes"]);

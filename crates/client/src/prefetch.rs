@@ -14,6 +14,9 @@ use crate::state::State;
 const AT_ONCE: usize = 3;
 /// For each card. Later ones are fetched when the owner opens them.
 const MAX_DIFFS: usize = 50;
+const MAX_SCREENS: usize = 24;
+/// For all cards, since the owner may be paying for each byte.
+const MAX_BYTES: usize = 32 << 20;
 const RETRY: Duration = Duration::from_secs(2);
 
 pub async fn prefetch(replica: &Replica, connection: &Connection) -> std::convert::Infallible {
@@ -42,7 +45,7 @@ async fn fetch_all(replica: &Replica, connection: &Connection, blobs: &[Digest])
                 Err(problem) => tracing::debug!(%problem, "not prefetched"),
             }
         }
-        if bytes >= replica.cache_bytes as usize / 2 {
+        if bytes >= MAX_BYTES.min(replica.cache_bytes as usize / 2) {
             break;
         }
     }
@@ -70,7 +73,7 @@ fn waiting(state: &State) -> impl Iterator<Item = (&Digest, &Evidence)> {
 /// Every card's pictures, then every card's diffs, then what its commands printed.
 fn wanted(state: &State) -> Vec<Digest> {
     let all = || waiting(state).map(|(_, evidence)| evidence);
-    let pictures = (all().flat_map(|evidence| &evidence.screenshots))
+    let pictures = (all().flat_map(|evidence| evidence.screenshots.iter().take(MAX_SCREENS)))
         .flat_map(|shot| [&shot.image].into_iter().chain(&shot.before).chain(&shot.previous))
         .map(|image| &image.small);
     let diffs = all().flat_map(|evidence| {

@@ -15,10 +15,10 @@ pub const VARIABLE: &str = "CROSSING_SHOTS";
 const DEVICE_EXTENSION: &str = "device";
 
 const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
-const MAX_PICTURES: usize = 100;
+const MAX_PICTURES: usize = 500;
 const MAX_ENTRIES: usize = 10_000;
 pub const MAX_BYTES: usize = 32 << 20;
-const MAX_TOTAL_BYTES: usize = 256 << 20;
+const MAX_TOTAL_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub struct Shot {

@@ -166,10 +166,11 @@ fn a_long_project_name_long_titles_and_200_features_fit() {
     browser.tap("link", "Goals");
     browser.inspect("link", "Plan ready200 features");
     browser.tap("link", "Plan ready");
-    browser.inspect("button", "Show all 200");
+    browser.inspect("button", "Show 100 more of 180");
     browser.tap("button", "Edit 1W");
-    browser.inspect("dialog", "Show all 199");
+    browser.inspect("dialog", "Show 100 more of");
     browser.back_closes("dialog");
+    browser.tap("button", "Show 100 more");
     browser.tap("button", "Show all 200");
     browser.see("listitem", "199W");
 }

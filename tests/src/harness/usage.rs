@@ -51,7 +51,11 @@ pub fn anonymous(process: u32) -> u64 {
 
 /// The most bytes that it has had in memory, since its start or `reset_peak`.
 pub fn peak(process: u32) -> u64 {
-    field(&format!("/proc/{process}/status"), "VmHWM:") * 1024
+    peak_if_running(process).expect("the process is running")
+}
+
+pub fn peak_if_running(process: u32) -> Option<u64> {
+    Some(find_field(&format!("/proc/{process}/status"), "VmHWM:")? * 1024)
 }
 
 pub fn reset_peak(process: u32) {
@@ -86,9 +90,12 @@ fn stat(process: u32) -> Vec<String> {
 
 #[track_caller]
 fn field(file: &str, name: &str) -> u64 {
-    let text = fs::read_to_string(file).unwrap();
-    let value = text.lines().find_map(|line| line.strip_prefix(name)).expect("the process is running");
-    value.split_whitespace().next().unwrap().parse().unwrap()
+    find_field(file, name).expect("the process is running")
+}
+
+fn find_field(file: &str, name: &str) -> Option<u64> {
+    let text = fs::read_to_string(file).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }
 
 fn numbers(folder: &str) -> impl Iterator<Item = u32> + use<> {

@@ -5,6 +5,7 @@ import type { CardView } from "../generated/protocol";
 import { useLoops } from "../loops/lazy";
 import { Missing } from "../parts/Empty";
 import { Icon } from "../parts/Icon";
+import { later } from "../parts/later";
 import { Screen } from "../parts/Screen";
 import { Title } from "../parts/Title";
 import { useAnyView } from "../state/fetched";
@@ -24,7 +25,8 @@ import { AnswerSheet, SendBackSheet } from "./NoteSheets";
 import type { Batch } from "./Review";
 import { comparisons } from "./screens";
 import { Intent, Standing } from "./Standing";
-import { Viewer } from "./Viewer";
+
+const useViewer = later(() => import("./Viewer"));
 
 /** A feature's card or, while it has no evidence, where it stands. */
 export function Feature({ route, batch }: { route: FeatureRoute; batch: Batch }) {
@@ -35,6 +37,7 @@ export function Feature({ route, batch }: { route: FeatureRoute; batch: Batch })
   const wide = useWide();
   const loops = useLoops();
   const trace = useTrace();
+  const viewer = useViewer();
   const waiting = waitingForFeature(useOutbox(), project, id);
 
   // Evidence that changes under the owner's eyes takes no verdict until they have said that they saw it change.
@@ -121,8 +124,8 @@ export function Feature({ route, batch }: { route: FeatureRoute; batch: Batch })
       {sheet === "send-back" && card && (
         <SendBackSheet card={card} batch={batch} moved={moved} onClose={close} />
       )}
-      {sheet === "screen" && card?.evidence && (
-        <Viewer
+      {sheet === "screen" && viewer && card?.evidence && (
+        <viewer.Viewer
           card={card}
           name={route.item}
           screenshots={comparisons(card.evidence, recent)}

@@ -1,15 +1,19 @@
 import { t } from "i18next";
-import { useState } from "react";
 import type { Evidence, FileChange } from "../generated/protocol";
+import { Missing } from "../parts/Empty";
 import { Fold } from "../parts/Fold";
+import { later } from "../parts/later";
 import { Section } from "../parts/Section";
+import { useFew } from "../parts/useFew";
 import { Key, useShortcut } from "../shell/keys";
 import { dotted } from "../words/format";
-import { Diff, type Place, type Remark } from "./diff/Diff";
+import type { Place, Remark } from "./diff/Diff";
+
+const useDiff = later(() => import("./diff/Diff"));
 
 /** Where diffs start open, only this many do, and only short ones. */
 const OPENED = { files: 4, lines: 120 };
-const LISTED = 100;
+const LISTED = 30;
 
 interface Props {
   evidence: Evidence;
@@ -24,9 +28,10 @@ interface Props {
 }
 
 export function Files({ evidence, files, remarks, opened, split, onSplit, target, onJump }: Props) {
-  const [all, setAll] = useState(false);
+  const diff = useDiff();
+  const [first, showMore] = useFew(files, LISTED);
   const at = files.findIndex(({ path }) => path === target?.path);
-  const listed = all || at >= LISTED ? files : files.slice(0, LISTED);
+  const listed = at < first.length ? first : [...first, ...files.slice(at, at + 1)];
   const step = (file?: FileChange) => file && (() => onJump({ path: file.path }));
   useShortcut("nextFile", step(files[at + 1]));
   useShortcut("previousFile", step(files[at - 1]));
@@ -53,7 +58,7 @@ export function Files({ evidence, files, remarks, opened, split, onSplit, target
       {listed.map((file, index) => {
         const { path, patch, added, removed } = file;
         const own = remarks.filter((remark) => remark.path === path);
-        const sought = index === at ? target : undefined;
+        const sought = path === target?.path ? target : undefined;
         return (
           <Fold
             key={path}
@@ -62,19 +67,17 @@ export function Files({ evidence, files, remarks, opened, split, onSplit, target
             startsOpen={opened && patch !== null && index < OPENED.files && added + removed <= OPENED.lines}
             calledBy={sought}
           >
-            {patch ? (
-              <Diff patch={patch} path={path} remarks={own} split={split} target={sought} />
-            ) : (
+            {!patch ? (
               <p className="missing meta">{t("files.noText")}</p>
+            ) : diff ? (
+              <diff.Diff patch={patch} path={path} remarks={own} split={split} target={sought} />
+            ) : (
+              <Missing />
             )}
           </Fold>
         );
       })}
-      {listed.length < files.length && (
-        <button className="link" onClick={() => setAll(true)}>
-          {t("files.all", { count: files.length })}
-        </button>
-      )}
+      {showMore}
     </Section>
   );
 }

@@ -1,10 +1,12 @@
 import { t } from "i18next";
 import type { Digest, Evidence, Image, Screenshot } from "../generated/protocol";
 import { Fold } from "../parts/Fold";
+import { useFew } from "../parts/useFew";
 import { clock, dotted, short } from "../words/format";
 
 /** What a verdict signs, in full. */
 export function Manifest({ evidence, digest }: { evidence: Evidence; digest: Digest }) {
+  const [screenshots, showMore] = useFew(evidence.screenshots, 20);
   const summary = (
     <>
       <b className="grow">{t("manifest.label")}</b>
@@ -28,9 +30,10 @@ export function Manifest({ evidence, digest }: { evidence: Evidence; digest: Dig
           </div>
         ))}
       </dl>
-      {evidence.screenshots.map((screenshot) => (
+      {screenshots.map((screenshot) => (
         <Taken key={screenshot.name} screenshot={screenshot} image={screenshot} />
       ))}
+      {showMore}
     </Fold>
   );
 }

@@ -33,10 +33,10 @@ export function Observed({ observed }: { observed: Observation }) {
   );
 }
 
-export function Output({ observed: { tail, output } }: { observed: Observation }) {
+export function Output({ observed: { tail, output, exit } }: { observed: Observation }) {
   return (
     <>
-      <Printed text={tail} />
+      <Printed text={tail} atEnd={exit !== 0} />
       {output && (
         <Fold summary={<span className="grow meta">{t("observed.all")}</span>}>
           <WholeOutput digest={output} />
@@ -54,10 +54,17 @@ export function WholeOutput({ digest }: { digest: string }) {
 // eslint-disable-next-line no-control-regex
 const TERMINAL_CODES = /\u001b\[[0-9;?]*[A-Za-z]/g;
 
-export function Printed({ text }: { text: string }) {
+/** Whole lines where it can be. Only the pieces in sight are laid out. */
+const PIECES = /[^]{1,8000}(?:\n|$)|[^]{1,8000}/gu;
+
+const scrollToEnd = (box: HTMLElement | null) => box?.scrollTo(0, box.scrollHeight);
+
+export function Printed({ text, atEnd }: { text: string; atEnd?: boolean }) {
+  const plain = text.replace(TERMINAL_CODES, "").trimEnd() || t("observed.silent");
+  const pieces = plain.match(PIECES) ?? [];
   return (
-    <pre className="output" tabIndex={0}>
-      {text.replace(TERMINAL_CODES, "").trimEnd() || t("observed.silent")}
+    <pre className="output" tabIndex={0} ref={atEnd ? scrollToEnd : undefined}>
+      {pieces.length > 1 ? pieces.map((piece, index) => <span key={index}>{piece}</span>) : plain}
     </pre>
   );
 }

@@ -4,11 +4,17 @@ import { Fold } from "../parts/Fold";
 import { Icon } from "../parts/Icon";
 import { Link } from "../parts/Link";
 import { Picture } from "../parts/Picture";
+import { useFew } from "../parts/useFew";
+import { useNear } from "../parts/useNear";
 import { go, to } from "../state/route";
 import { useWide } from "../state/surroundings";
 import { dotted, short } from "../words/format";
-import { type Comparison, windowOn } from "./screens";
+import { type Comparison, focusOf, windowOn } from "./screens";
 import { Shot, type Side, SidePicker, useSides } from "./Shot";
+
+/** More would take too many swipes, and are tiles. */
+const STAGED = 8;
+const TILES = 30;
 
 interface Props {
   card: CardView;
@@ -21,6 +27,7 @@ export function Screenshots({ card, screenshots, against }: Props) {
   const wide = useWide();
   const sides = useSides("changes");
   const changed = screenshots.filter((screenshot) => screenshot.changed);
+  const [staged, others] = [changed.slice(0, STAGED), changed.slice(STAGED)];
   const unchanged = screenshots.filter((screenshot) => !screenshot.changed);
   const address = ({ name }: Comparison) => to.sheet(card.project, card.id, "screen", name);
 
@@ -67,26 +74,53 @@ export function Screenshots({ card, screenshots, against }: Props) {
   if (screenshots.length === 0) return null;
   return (
     <section className="screenshots" aria-label={t("shot.label")}>
-      {changed.length > 0 && <div className="stage">{changed.map(wide ? pair : single)}</div>}
-      {changed.length > 0 && !wide && <SidePicker screenshots={changed} {...sides} />}
+      {changed.length > 0 && <div className="stage">{staged.map(wide ? pair : single)}</div>}
+      {changed.length > 0 && !wide && <SidePicker screenshots={staged} {...sides} />}
+      {others.length > 0 && (
+        <Fold
+          className="tiled"
+          summary={<b className="grow">{t("shot.others", { count: others.length })}</b>}
+        >
+          <Tiles screenshots={others} address={address} />
+        </Fold>
+      )}
       {unchanged.length > 0 && (
         <Fold
-          className="unchanged"
+          className="tiled"
           summary={<span className="grow meta">{t("shot.unchanged", { count: unchanged.length })}</span>}
         >
-          <div className="tiles">
-            {unchanged.map((screenshot) => (
-              <Link key={screenshot.name} href={address(screenshot)}>
-                <div className="cover">
-                  <Picture digest={screenshot.small} alt="" />
-                </div>
-                <p className="caption">{screenshot.name}</p>
-              </Link>
-            ))}
-          </div>
+          <Tiles screenshots={unchanged} address={address} />
         </Fold>
       )}
     </section>
+  );
+}
+
+function Tiles({ screenshots, address }: { screenshots: Comparison[]; address: (it: Comparison) => string }) {
+  const [shown, showMore] = useFew(screenshots, TILES);
+  return (
+    <>
+      <div className="tiles">
+        {shown.map((screenshot) => (
+          <Tile key={screenshot.name} screenshot={screenshot} href={address(screenshot)} />
+        ))}
+      </div>
+      {showMore}
+    </>
+  );
+}
+
+function Tile({ screenshot, href }: { screenshot: Comparison; href: string }) {
+  const [near, watch] = useNear();
+  return (
+    <Link href={href}>
+      <div className="cover" ref={watch}>
+        {near && (
+          <Picture digest={screenshot.small} alt="" style={{ objectPosition: `0 ${focusOf(screenshot)}%` }} />
+        )}
+      </div>
+      <p className="caption">{screenshot.name}</p>
+    </Link>
   );
 }
 

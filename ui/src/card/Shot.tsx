@@ -3,6 +3,7 @@ import { type CSSProperties, useState } from "react";
 import type { Image } from "../generated/protocol";
 import { Icon } from "../parts/Icon";
 import { Picture } from "../parts/Picture";
+import { useNear } from "../parts/useNear";
 import type { Comparison, Window } from "./screens";
 
 export type Side = "before" | "after" | "changes" | "slider";
@@ -19,6 +20,7 @@ interface Props {
 /** The picture stays as captured. The old one and the outlines lie on top, so changing sides never flickers. */
 export function Shot({ screenshot, side, divide = 50, window }: Props) {
   const { name, width, before, outlines } = screenshot;
+  const [near, watch] = useNear();
   const heightOf = (image: Image) => (image.height * width) / image.width;
   const { top, height } = window ?? {
     top: 0,
@@ -30,13 +32,14 @@ export function Shot({ screenshot, side, divide = 50, window }: Props) {
   const picture = (image: Image, shown: boolean, alt: Exclude<Side, "slider">) => (
     <Picture
       digest={image.small}
-      sharper={shown ? image.sha256 : undefined}
+      sharper={shown && near ? image.sha256 : undefined}
       alt={shown ? t(`shot.alt.${alt}`, { name }) : ""}
       style={{ top: down(-top), height: down(heightOf(image)) }}
     />
   );
   return (
     <div
+      ref={watch}
       className={`shot ${width > screenshot.height ? "landscape" : ""} ${top > 0 ? "cut" : ""}`}
       style={{ "--ratio": width / height } as CSSProperties}
     >

@@ -32,6 +32,7 @@ export function Viewer({ card, name = "", screenshots, onClose }: Props) {
       dock={
         screenshot && (
           <>
+            {screenshots.length > 1 && <Neighbours card={card} screenshots={screenshots} of={screenshot} />}
             <SidePicker screenshots={[screenshot]} {...sides} />
             <button
               className="btn square"
@@ -46,7 +47,7 @@ export function Viewer({ card, name = "", screenshots, onClose }: Props) {
       onClose={onClose}
     >
       {screenshot ? (
-        <Zoom label={t("shot.zoomable", { name })}>
+        <Zoom key={name} label={t("shot.zoomable", { name })}>
           <Shot screenshot={screenshot} side={sides.side} divide={sides.divide} />
           {image && <Taken screenshot={screenshot} image={image} />}
         </Zoom>
@@ -54,6 +55,29 @@ export function Viewer({ card, name = "", screenshots, onClose }: Props) {
         <Missing problem={{ code: "not-found", message: "", hint: null }} />
       )}
     </Sheet>
+  );
+}
+
+/** Steps through the screens in the card's order. */
+function Neighbours({ card, screenshots, of }: Pick<Props, "card" | "screenshots"> & { of: Comparison }) {
+  const ordered = screenshots.toSorted((a, b) => Number(b.changed) - Number(a.changed));
+  const at = ordered.indexOf(of);
+  const step = (way: "previous" | "next", other?: Comparison) => (
+    <button
+      className="btn square"
+      aria-label={t(`shot.${way}`)}
+      disabled={!other}
+      onClick={() => other && replace(to.sheet(card.project, card.id, "screen", other.name))}
+    >
+      <Icon name={way === "next" ? way : "back"} />
+    </button>
+  );
+  return (
+    <div className="line neighbours">
+      {step("previous", ordered[at - 1])}
+      <span className="meta">{t("card.position", { position: at + 1, size: ordered.length })}</span>
+      {step("next", ordered[at + 1])}
+    </div>
   );
 }
 

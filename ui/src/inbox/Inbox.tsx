@@ -5,6 +5,7 @@ import { Empty, Missing } from "../parts/Empty";
 import { Link } from "../parts/Link";
 import { Screen } from "../parts/Screen";
 import { Section } from "../parts/Section";
+import { useFew } from "../parts/useFew";
 import { PushNotes } from "../push";
 import { Sync } from "../shell/Sync";
 import { QueuedSpecs } from "../spec/Starting";
@@ -16,12 +17,15 @@ import { useNeeds } from "./needs";
 
 const ORDER = ["verify", "blocked", "testflight", "build", "plan", "stuck", "merge-waits", "trigger"];
 
+const ITEMS = 20;
+
 export function Inbox() {
   const projects = useProjects();
   const { cards, questions, others, total } = useNeeds();
   const items = projects
     .flatMap((project) => project.inbox.map((item) => ({ project, item })))
     .sort((a, b) => ORDER.indexOf(a.item.kind) - ORDER.indexOf(b.item.kind));
+  const [shown, showMore] = useFew(items, ITEMS);
   const running = projects.flatMap((project) =>
     project.goals.filter(({ busy }) => busy).map((goal) => ({ project, goal })),
   );
@@ -49,9 +53,10 @@ export function Inbox() {
         )
       }
     >
-      {items.map(({ project, item }) => (
+      {shown.map(({ project, item }) => (
         <Item key={project.id + itemKey(item)} project={project} item={item} />
       ))}
+      {showMore && <div className="apart">{showMore}</div>}
       <PushNotes />
       <QueuedSpecs />
       {running.length > 0 && (

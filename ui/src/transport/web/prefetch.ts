@@ -10,6 +10,9 @@ import type { Link } from "./link";
 const AT_ONCE = 3;
 /** For each card. Later ones are fetched when the owner opens them. */
 const MAX_DIFFS = 50;
+const MAX_SCREENS = 24;
+/** For all cards, since the owner may be paying for each byte. */
+const MAX_BYTES = 32 * 2 ** 20;
 const RETRY_MILLIS = 2000;
 
 /** It fills half of the cache at most, and leaves the rest to what the owner opens. */
@@ -27,7 +30,7 @@ export async function prefetch({ database, api, cacheBytes }: Link, newCards: Be
         pass.broken ||= !["not-found", "invalid"].includes(problemOf(error).code);
       }
     };
-    while (queue.length > 0 && pass.bytes < cacheBytes / 2 && !pass.broken)
+    while (queue.length > 0 && pass.bytes < Math.min(MAX_BYTES, cacheBytes / 2) && !pass.broken)
       await Promise.all(queue.splice(0, AT_ONCE).map(fetch));
     if (!pass.broken) await trimBlobs(database, cacheBytes, pass.held);
     await sleep(signal, rung, pass.broken ? RETRY_MILLIS : undefined);
@@ -46,7 +49,9 @@ async function wanted(database: Database): Promise<Digest[]> {
 type Named = (Digest | null | undefined)[];
 
 function pictures({ screenshots }: Evidence): Named {
-  return screenshots.flatMap(({ small, before, previous }) => [small, before?.small, previous?.small]);
+  return screenshots
+    .slice(0, MAX_SCREENS)
+    .flatMap(({ small, before, previous }) => [small, before?.small, previous?.small]);
 }
 
 function diffs({ since, files }: Evidence): Named {
