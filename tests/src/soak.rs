@@ -6,8 +6,8 @@ pub mod damage;
 mod devices;
 #[cfg(target_os = "linux")]
 mod disk;
-mod goals;
 mod fuzz;
+mod goals;
 #[cfg(target_os = "linux")]
 mod kills;
 mod limits;

@@ -160,8 +160,10 @@ pub async fn desktop(connection: &Connection) -> Result<DesktopView, Problem> {
 pub async fn named(connection: &Connection, name: &str) -> Result<crossing_protocol::ProjectEntry, Problem> {
     let projects = desktop(connection).await?.projects;
     let path = std::fs::canonicalize(name).or_else(|_| std::path::absolute(name)).unwrap_or_default();
-    let found: Vec<_> =
-        projects.iter().filter(|it| it.name == name || it.id.as_str() == name || path == Path::new(&it.path)).collect();
+    let found: Vec<_> = projects
+        .iter()
+        .filter(|it| it.name == name || it.id.as_str() == name || path == Path::new(&it.path))
+        .collect();
     let paths: String = projects.iter().map(|it| format!("\n  {}", it.path)).collect();
     let problem = match found[..] {
         [only] => return Ok(only.clone()),

@@ -23,6 +23,7 @@ pub async fn audit(shared: Arc<Shared>, id: ProjectId) -> Result<AuditView, Prob
     let runtime = tokio::runtime::Handle::current();
     blocking(move || {
         let store = Store::open(&shared.home.database())?;
+        store.check()?;
         let present = store.projects()?.into_iter().find(|project| project.id == id).unwrap_or_default();
         let mut audit = Audit {
             project: id.clone(),

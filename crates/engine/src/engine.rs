@@ -41,7 +41,7 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) shared: Arc<Shared>,
-    reconciler: mpsc::Sender<Message>,
+    pub(crate) reconciler: mpsc::Sender<Message>,
     /// For history, so that reading it never holds the writer up.
     reader: Arc<Mutex<Store>>,
 }
@@ -92,7 +92,8 @@ impl Engine {
     /// Takes the home's lock, and goes on with whatever was unfinished.
     pub async fn open(options: Options) -> Result<Self, Problem> {
         let (home, lock) = Home::lock(options.home)?;
-        let store = Store::open(&home.database())?;
+        let reserve = crate::room::Reserve::open(home.folder());
+        let store = home.open_store()?;
         let reader = Arc::new(Mutex::new(Store::open(&home.database())?));
         let sandbox = if options.unconfined { Sandbox::unconfined } else { Sandbox::new };
         let shared = Arc::new(Shared {
@@ -109,9 +110,12 @@ impl Engine {
             ended: CancellationToken::new(),
             _lock: lock,
         });
-        let reconciler = Reconciler::start(Arc::clone(&shared), store)?;
+        let reconciler = Reconciler::start(Arc::clone(&shared), store, reserve)?;
         tokio::spawn(crate::awake::keep(Arc::clone(&shared)));
-        Ok(Self { shared, reconciler, reader })
+        let engine = Self { shared, reconciler, reader };
+        let own = engine.clone();
+        tokio::spawn(async move { own.remake_suspects(None).await });
+        Ok(engine)
     }
 
     pub fn sandbox(&self) -> &Sandbox {
@@ -135,12 +139,16 @@ impl Engine {
             matches!(request.command, Command::Project { command: ProjectCommand::Trigger { .. }, .. });
         let deadline = tokio::time::Instant::now() + if is_event { Duration::ZERO } else { BUSY_PATIENCE };
         loop {
-            let (caller, request, findings) = (caller.clone(), request.clone(), findings.clone());
-            match self.ask(|reply| Message::Request { caller, request, findings, reply }).await {
+            let (caller, findings) = (caller.clone(), findings.clone());
+            match self
+                .ask(|reply| Message::Request { caller, request: request.clone(), findings, reply })
+                .await
+            {
                 Err(problem) if problem.code == Code::Busy && tokio::time::Instant::now() < deadline => {
                     tokio::time::sleep(Duration::from_millis(25)).await;
                 }
-                answer => return answer,
+                Ok(reply) => return self.clear_away(&request.command).await.map(|()| reply),
+                refusal => return refusal,
             }
         }
     }
@@ -148,7 +156,7 @@ impl Engine {
     /// The slow part of a command, done before it reaches the one writer.
     async fn find_out(&self, command: &Command) -> Result<Findings, Problem> {
         if let Some(picture) =
-            command.clone().pictures_mut().iter().find(|it| self.blob_path(&it.blob).is_none())
+            command.clone().pictures_mut().iter().find(|it| self.shared.home.blobs().find(&it.blob).is_none())
         {
             let message = format!("The picture \"{}\" has not been uploaded.", picture.name);
             return Err(Problem::new(Code::NotFound, message).hint("Attach it again."));
@@ -159,11 +167,17 @@ impl Engine {
             blocking(move || keep().map_err(crate::home::storage_problem)).await?;
         }
         match command {
-            Command::AddProject { path } => {
+            Command::AddProject { path } | Command::MoveProject { path, .. } => {
                 let repository = Repository::discover(Path::new(path)).await?;
                 let branch = repository.current_branch().await?;
-                let moved = self.moved_to(&repository).await?;
+                let moved = match command {
+                    Command::MoveProject { project, .. } => Some(project.clone()),
+                    _ => crate::moved::find(&self.shared, &repository).await?,
+                };
                 Ok(Findings::Repository { root: repository.root().to_owned(), branch, moved })
+            }
+            Command::Project { project, command: ProjectCommand::Verdicts { verdicts }, .. } => {
+                self.check_evidence(project, verdicts).await.map(|()| Findings::Nothing)
             }
             Command::Project {
                 project,
@@ -189,17 +203,11 @@ impl Engine {
         }
     }
 
-    /// The project whose folder is gone, and whose branch as it was last seen is in this repository.
-    async fn moved_to(&self, repository: &Repository) -> Result<Option<ProjectId>, Problem> {
-        let projects = self.shared.projects.read().expect("no reader of the projects panics").clone();
-        for project in projects.values().filter(|project| !Path::new(&project.path).exists()) {
-            if let Some(head) = &project.target.head
-                && repository.has_commit(head).await?
-            {
-                return Ok(Some(project.id.clone()));
-            }
-        }
-        Ok(None)
+    /// The slow part that follows a command.
+    async fn clear_away(&self, command: &Command) -> Result<(), Problem> {
+        let Command::ForgetProject { project } = command else { return Ok(()) };
+        let folder = self.shared.home.of_project(project, "");
+        blocking(move || crossing_git::workspace::remove_folder(&folder).map_err(storage_problem)).await
     }
 
     pub fn device(&self, id: &DeviceId) -> Option<Device> {
@@ -254,6 +262,9 @@ impl Engine {
         }
         if let ViewKey::Audit(project) = key {
             let audit = crate::audit::audit(Arc::clone(&self.shared), project.clone()).await?;
+            if !audit.faults.is_empty() {
+                self.remake_damaged(project).await?;
+            }
             return Ok(Arc::new(View::Audit(audit)));
         }
         let (engine, key) = (self.clone(), key.clone());
@@ -267,10 +278,6 @@ impl Engine {
     /// Takes one part of a take, and says what has been heard of it so far.
     pub async fn hear(&self, caller: &DeviceId, part: TakePart, sound: &[u8]) -> Result<Heard, Problem> {
         crate::takes::hear(&self.shared, caller, part, sound).await
-    }
-
-    pub fn blob_path(&self, digest: &Digest) -> Option<PathBuf> {
-        self.shared.home.blobs().find(digest)
     }
 
     /// What is stored is the picture upright, scaled and without metadata, so its digest is another.

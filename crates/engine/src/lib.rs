@@ -5,21 +5,26 @@
 
 mod audit;
 mod awake;
+mod backup;
 mod behind;
 mod config;
+mod damage;
 mod engine;
 mod hand;
 mod home;
 mod hub;
 mod jobs;
+mod moved;
 mod notifier;
 mod previews;
 mod reconciler;
+mod room;
 mod takes;
 mod trace;
 mod views;
 
 pub use awake::KEEPS_AWAKE;
+pub use backup::back_up;
 use crossing_clock::now;
 pub use crossing_evidence::Folder;
 pub use engine::{Engine, Options};

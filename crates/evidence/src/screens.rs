@@ -41,12 +41,21 @@ impl BaseCache {
             let config = job.config;
             let key =
                 format!("{:?}", (base, build, step, &config.workspace, &config.sandbox, &config.services));
+            self.forget_if_damaged(job, &key).await;
             let take =
                 async { shoot(&mut site, build.as_ref(), step).await.map(|run| run.pictures().to_vec()) };
             let taken = self.entry(key).get_or_try_init(|| take).await.cloned();
             shots.push(Stop::split(taken).map_err(Stop::Problem)?.unwrap_or_default());
         }
         Ok(shots)
+    }
+
+    async fn forget_if_damaged(&self, job: Job<'_>, key: &str) {
+        let Some(shots) = self.entry(key.to_owned()).get().cloned() else { return };
+        let blobs = job.workspaces.blobs().clone();
+        if crate::blocking(move || shots.iter().any(|shot| blobs.get(&shot.digest).is_err())).await {
+            self.0.lock().expect("nothing panics while it holds the cache").retain(|(other, _)| other != key);
+        }
     }
 
     fn entry(&self, key: String) -> Entry {

@@ -136,7 +136,8 @@ impl Mirror {
         if !caught_up {
             // So that a mirror which is made anew has the waiting features again.
             let kept = ["--format=%(objectname)", "refs/crossing/features", "refs/crossing/builds"];
-            wanted += &String::from_utf8_lossy(&self.repository().git("for-each-ref").args(kept).run().await?);
+            wanted +=
+                &String::from_utf8_lossy(&self.repository().git("for-each-ref").args(kept).run().await?);
             transfer(wanted).await?;
         }
         self.mark_seen(name, commit)

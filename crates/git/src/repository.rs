@@ -39,6 +39,11 @@ impl Repository {
         &self.root
     }
 
+    /// Fails if it was moved or deleted.
+    pub fn check_there(&self) -> Result<()> {
+        self.worktree().map(drop)
+    }
+
     /// `None` when HEAD is detached.
     pub async fn current_branch(&self) -> Result<Option<String>> {
         let head = self.worktree()?.head().await?;
@@ -60,7 +65,9 @@ impl Repository {
     pub(crate) fn worktree(&self) -> Result<Worktree> {
         Worktree::at(&self.root).ok_or_else(|| {
             let message = format!("There is no git repository in {}.", self.root.display());
-            environment(message, "Put it back, or run `crossing init` where it is now.").into()
+            let hint = "Run `crossing init` where it is now, or put it back and run `crossing resume`. If it is gone \
+                        for good, `crossing forget` deletes its project.";
+            environment(message, hint).into()
         })
     }
 

@@ -77,6 +77,12 @@ impl DailyTokens {
         day.fold(0, |sum, (_, tokens)| tokens.saturating_add(sum))
     }
 
+    /// What seems to be spent in the future counts as spent now.
+    pub(crate) fn set_back(&mut self, now: Timestamp) {
+        let later = self.0.split_off(&(now.0 / HOUR_MILLIS + 1));
+        later.into_values().for_each(|tokens| self.add(tokens, now));
+    }
+
     pub(crate) fn forget_before(&mut self, now: Timestamp) {
         self.0.retain(|hour, _| hour + 24 >= now.0 / HOUR_MILLIS);
     }

@@ -121,6 +121,10 @@ impl Timestamp {
         Self(self.0.saturating_add(millis))
     }
 
+    pub(crate) fn minus_millis(self, millis: u64) -> Self {
+        Self(self.0.saturating_sub(millis))
+    }
+
     pub fn millis_since(self, earlier: Self) -> u64 {
         self.0.saturating_sub(earlier.0)
     }

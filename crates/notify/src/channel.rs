@@ -54,6 +54,8 @@ impl Owed {
 struct Failure {
     problem: Problem,
     times: u32,
+    #[serde(default)]
+    at: Timestamp,
     /// Absent after a refusal.
     retry_at: Option<Timestamp>,
 }
@@ -109,6 +111,12 @@ impl Channel {
     pub fn problem(&self) -> Option<&Problem> {
         let failure = self.owed.failure.as_ref()?;
         (failure.retry_at.is_none() || failure.times >= PATIENCE).then_some(&failure.problem)
+    }
+
+    /// When it may next be tried. A clock that was set back ends the wait.
+    pub(crate) fn rested_at(&self, now: Timestamp) -> Timestamp {
+        let failure = self.owed.failure.as_ref().filter(|failure| failure.at <= now);
+        failure.and_then(|failure| failure.retry_at).unwrap_or(now).max(now)
     }
 
     pub fn retry_at(&self) -> Option<Timestamp> {
@@ -182,7 +190,7 @@ impl Channel {
         }
         self.owed.badge = delivery.message.badge;
         match problem {
-            Some(problem) => self.owed.failure = Some(Failure { problem, times: 0, retry_at: None }),
+            Some(problem) => self.owed.failure = Some(Failure { problem, times: 0, at: now, retry_at: None }),
             None => {
                 self.sent_at = Some(now);
                 self.start_afresh();
@@ -201,6 +209,6 @@ impl Channel {
         let times = self.owed.failure.as_ref().map_or(0, |failure| failure.times);
         let backoff = first_millis.saturating_mul(1 << times.min(20)).min(LONGEST_BACKOFF_MILLIS);
         let retry_at = Some(now.plus_millis(backoff.max(asked_millis)));
-        self.owed.failure = Some(Failure { problem, times: times.saturating_add(1), retry_at });
+        self.owed.failure = Some(Failure { problem, times: times.saturating_add(1), at: now, retry_at });
     }
 }

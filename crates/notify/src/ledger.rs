@@ -60,9 +60,10 @@ impl Ledger {
             let mut subject = before.remove(&news.subject).unwrap_or_default();
             subject.told = &news.marks & &told;
             let mut told_at = subject.notice.as_ref().map(|it| it.at).filter(|_| !subject.told.is_empty());
-            subject.untold_since = (subject.told != news.marks).then(|| subject.untold_since.unwrap_or(now));
+            subject.untold_since =
+                (subject.told != news.marks).then(|| subject.untold_since.unwrap_or(now).min(now));
             if let Some(since) = subject.untold_since {
-                let due = since.min(now).plus_millis(news.hold_millis);
+                let due = since.plus_millis(news.hold_millis);
                 match self.quiet_until(now).or((due > now).then_some(due)) {
                     Some(later) => alarms.push(later),
                     None => {
@@ -98,7 +99,7 @@ impl Ledger {
             return None;
         }
         let notices = self.notices();
-        let rested = channel.retry_at().unwrap_or(now).max(now);
+        let rested = channel.rested_at(now);
         let test = (channel.test == Some(PushTest::Sending)).then_some((Errand::Test, now));
         let news = channel.news(&notices).map(|it| (it, self.quiet_until(rested).unwrap_or(rested)));
         let tidying = channel.tidying(&notices, badge).map(|it| (it, rested));

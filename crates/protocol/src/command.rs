@@ -25,6 +25,15 @@ pub enum Command {
     AddProject {
         path: String,
     },
+    /// Has the project go on in the repository at this path.
+    MoveProject {
+        project: ProjectId,
+        path: String,
+    },
+    /// Deletes the project with its history, once none of its jobs runs. Its repository is not touched.
+    ForgetProject {
+        project: ProjectId,
+    },
     RevokeDevice {
         device: DeviceId,
     },

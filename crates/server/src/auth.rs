@@ -67,7 +67,8 @@ pub async fn pair(
     check(&key, &challenge, &signature)?;
     // A stale nonce must not cost the owner the secret, and a wrong secret must not cost the daemon memory.
     daemon.gate.check(&challenge.nonce, steady())?;
-    let may_verify = daemon.invitations().redeem(&secret, peer.ip, steady(), |id| daemon.engine.device(id))?;
+    let may_verify =
+        daemon.invitations().redeem(&secret, peer.ip, steady(), |id| daemon.engine.device(id))?;
     daemon.gate.spend(&challenge.nonce, steady())?;
     Ok(daemon.session_for(daemon.engine.pair(name, kind, key, may_verify).await?))
 }

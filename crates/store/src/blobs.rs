@@ -28,7 +28,11 @@ impl Blobs {
     /// The same, if every blob that it names is sound too.
     pub fn whole_evidence(&self, digest: &Digest) -> io::Result<Evidence> {
         let evidence = self.evidence(digest)?;
-        evidence.blobs().collect::<BTreeSet<_>>().into_iter().try_for_each(|blob| self.get(blob).map(drop))?;
+        evidence
+            .blobs()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .try_for_each(|blob| self.get(blob).map(drop))?;
         Ok(evidence)
     }
 

@@ -21,7 +21,7 @@ pub enum Durability {
 
 /// Nothing of it is stored until it is committed.
 pub struct Change<'a> {
-    transaction: Transaction<'a>,
+    pub(crate) transaction: Transaction<'a>,
 }
 
 impl Store {
@@ -116,7 +116,7 @@ impl Change<'_> {
         Ok(self.transaction.commit()?)
     }
 
-    fn run(&self, sql: &str, params: impl Params) -> Result<(), Error> {
+    pub(crate) fn run(&self, sql: &str, params: impl Params) -> Result<(), Error> {
         self.transaction.prepare_cached(sql)?.execute(params)?;
         Ok(())
     }

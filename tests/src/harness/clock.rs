@@ -9,9 +9,12 @@ use super::Desk;
 impl Desk {
     /// As `with_config`. It needs the `test-rig` feature.
     pub fn with_clock(more: &str) -> Self {
-        let mut desk = Self::empty();
-        desk.env.push(("CROSSING_CLOCK".into(), desk.clock().display().to_string()));
-        desk.start_project(more)
+        Self::empty().started_with_clock(more)
+    }
+
+    pub fn started_with_clock(mut self, more: &str) -> Self {
+        self.env.push(("CROSSING_CLOCK".into(), self.clock().display().to_string()));
+        self.start_project(more)
     }
 
     /// It runs on from there. `time` is as in "2027-03-14T06:59Z".
@@ -21,8 +24,12 @@ impl Desk {
     }
 
     pub fn pass(&self, time: Duration) {
+        self.jump(time.as_millis() as i64);
+    }
+
+    pub fn jump(&self, millis: i64) {
         let ahead = fs::read_to_string(self.clock()).map_or(0, |ahead| ahead.parse().unwrap());
-        self.set_ahead(ahead + time.as_millis() as i64);
+        self.set_ahead(ahead + millis);
     }
 
     fn set_ahead(&self, millis: i64) {

@@ -127,3 +127,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_clock_that_is_set_back_puts_off_neither_held_news_nor_a_retry() {
+    let (mut ledger, held) = (ledger(), || vec![news("goal", &["finished"], 60_000)]);
+    ledger.hear(held(), DAY.plus_millis(9000 * HOUR));
+    let due = ledger.hear(held(), DAY.plus_millis(HOUR)).unwrap();
+    assert_eq!(ledger.hear(held(), due), None);
+    let (delivery, _) = next(&ledger, due).unwrap();
+    ledger.record(&delivery, later(1000), due);
+    assert_eq!(next(&ledger, DAY).unwrap().1, DAY);
+}

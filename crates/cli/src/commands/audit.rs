@@ -42,6 +42,7 @@ pub async fn audit(format: Format) -> Result<(), Problem> {
         format!("The audit found {faults}, the first in \"{}\".", first.feature),
     )
     .hint(
-        "Crossing's home was damaged or edited. Restore it from a backup, or check those features yourself.",
+        "Crossing's home was damaged or edited. Restore it from a backup, or check those features yourself. The \
+         evidence of a feature that waits is being made again.",
     ))
 }

@@ -136,7 +136,7 @@ impl Api {
 
     /// Keeps the pages that were asked for since the last call.
     pub fn forget_unused(&mut self) {
-        if self.resting_until <= crossing_clock::now() {
+        if self.resting_until <= crossing_clock::steady() {
             self.pages.retain(|_, page| std::mem::take(&mut page.is_used));
         }
     }
@@ -172,7 +172,7 @@ impl Api {
         body: Option<&Value>,
         etag: Option<&str>,
     ) -> Result<Response, Problem> {
-        if crossing_clock::now() < self.resting_until {
+        if crossing_clock::steady() < self.resting_until {
             return Err(limited());
         }
         let origin = to_url(&self.link.place.api)?.origin();
@@ -203,7 +203,9 @@ impl Api {
     async fn judge(&mut self, response: Response) -> Result<Response, Problem> {
         let (status, now) = (response.status(), crossing_clock::now());
         let number = |name: &str| header(&response, name)?.parse::<u64>().ok();
-        let after = |seconds: u64| now.plus_millis(1000 * seconds.clamp(1, LONGEST_REST_SECONDS));
+        let after = |seconds: u64| {
+            crossing_clock::steady().plus_millis(1000 * seconds.clamp(1, LONGEST_REST_SECONDS))
+        };
         let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
         let reset = reset.map(|reset| reset.saturating_sub(now.0 / 1000));
         let rest = number(RETRY_AFTER.as_str()).or(reset).map(after);

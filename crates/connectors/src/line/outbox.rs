@@ -38,8 +38,11 @@ pub async fn send(chat: &Chat) -> Result<(), Problem> {
         // Of those that have not failed, the oldest.
         let next =
             chat.read(|state| state.outbox.iter().min_by_key(|it| it.due).cloned().zip(state.owner.clone()));
+        // Only a clock that was set back leaves longer to wait than the longest wait.
         match next {
-            Some((letter, owner)) if letter.due <= now() => step(chat, letter, &owner).await?,
+            Some((letter, owner)) if !(1..=LONGEST_WAIT_MILLIS).contains(&letter.due.millis_since(now())) => {
+                step(chat, letter, &owner).await?
+            }
             next => tokio::select! {
                 _ = changes.changed() => {}
                 () = sleep_until(next.map(|(letter, _)| letter.due)) => {}

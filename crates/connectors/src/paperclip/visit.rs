@@ -215,7 +215,7 @@ impl Visit<'_> {
             Err(problem)
                 if matches!(
                     problem.code,
-                    Code::Busy | Code::Internal | Code::Unreachable | Code::Revoked
+                    Code::Busy | Code::DiskFull | Code::Internal | Code::Unreachable | Code::Revoked
                 ) =>
             {
                 Err(problem)

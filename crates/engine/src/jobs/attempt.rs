@@ -78,7 +78,9 @@ impl Context {
         };
         // Whatever the agent says, a full disk may have cut its files short.
         let answer = match (answer, self.check_not_full()) {
-            (Answer::Given(_) | Answer::None(_), Err(problem)) => Answer::Void(JobResult::Trouble { problem }),
+            (Answer::Given(_) | Answer::None(_), Err(problem)) => {
+                Answer::Void(JobResult::Trouble { problem })
+            }
             (answer, _) => answer,
         };
         let report = match answer {

@@ -21,6 +21,9 @@ impl Context {
     pub(super) async fn review(&self, feature: &Feature, layer: ReviewLayer) -> Ending {
         let draft = feature.draft.as_ref().expect("a review is of a draft");
         let delivery = draft.passed.as_ref().expect("only what the program has passed is reviewed");
+        if !self.is_whole(vec![delivery.evidence.clone()]).await? {
+            return Ok(JobResult::CutShort);
+        }
         let mut evidence = self.tools.blobs.evidence(&delivery.evidence).map_err(storage_problem)?;
         (self.reporter)(Activity::Step { step: Step::Review, detail: layer.to_string(), on_base: false });
         let (answer, checkout) = self.ask_reviewer(feature, delivery, &evidence, layer).await?;

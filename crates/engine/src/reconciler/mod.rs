@@ -86,7 +86,11 @@ struct Running {
 }
 
 impl Reconciler {
-    pub fn start(shared: Arc<Shared>, store: Store, reserve: Reserve) -> Result<mpsc::Sender<Message>, Problem> {
+    pub fn start(
+        shared: Arc<Shared>,
+        store: Store,
+        reserve: Reserve,
+    ) -> Result<mpsc::Sender<Message>, Problem> {
         let (sender, receiver) = mpsc::channel();
         let projects = store.projects()?;
         let runtime = tokio::runtime::Handle::current();
@@ -177,7 +181,14 @@ impl Reconciler {
         let tools = self.tools(&project);
         self.projects.insert(
             project.id.clone(),
-            Running { tools, jobs: BTreeMap::new(), wake_at: None, inbox: Vec::new(), stops: Vec::new(), moved_after: JobId::default() },
+            Running {
+                tools,
+                jobs: BTreeMap::new(),
+                wake_at: None,
+                inbox: Vec::new(),
+                stops: Vec::new(),
+                moved_after: JobId::default(),
+            },
         );
         self.show(project);
     }

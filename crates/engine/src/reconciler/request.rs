@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use crossing_model::{
-    Code, Device, DeviceId, Facts, FeatureId, Problem, Project, ProjectCommand, ProjectId, Status,
-    apply,
+    Code, Device, DeviceId, Facts, FeatureId, Problem, Project, ProjectCommand, ProjectId, Status, apply,
 };
 use crossing_protocol::{Command, Reply, Request};
 use crossing_store::{Change, Durability};
@@ -58,8 +57,9 @@ impl Reconciler {
             None => {
                 let answer = findings.and_then(|findings| self.carry_out(&device, &request, findings));
                 // A refusal stands too, or a late copy of the request could succeed behind the owner's back.
-                if answer.as_ref().is_err_and(|problem| !matches!(problem.code, Code::Busy | Code::DiskFull | Code::Internal))
-                {
+                if answer.as_ref().is_err_and(|problem| {
+                    !matches!(problem.code, Code::Busy | Code::DiskFull | Code::Internal)
+                }) {
                     self.write(|change| change.answer(caller, &request.key, &answer))?;
                 }
                 answer
@@ -166,18 +166,20 @@ impl Reconciler {
     ) -> Result<BTreeMap<FeatureId, Status>, Problem> {
         let mut existing = BTreeMap::new();
         let named = match command {
-            ProjectCommand::StartPlan { plan, .. } => {
-                return Ok(past::around_text(&self.store, project, plan)?);
-            }
             ProjectCommand::Go { first, .. } => {
                 for plan in self.shared.project(project)?.goals.values().filter_map(|goal| goal.proposal()) {
                     existing.extend(past::around(&self.store, project, plan)?);
                 }
                 first.iter().collect()
             }
+            ProjectCommand::StartPlan { plan, .. } => {
+                return Ok(past::around_text(&self.store, project, plan)?);
+            }
+            ProjectCommand::EditPlan { goal, edit, .. } => {
+                return Ok(past::around_edit(&self.store, &*self.shared.project(project)?, *goal, edit)?);
+            }
             // These coin an id.
-            ProjectCommand::EditPlan { .. }
-            | ProjectCommand::Revert { .. }
+            ProjectCommand::Revert { .. }
             | ProjectCommand::StartLoop { .. }
             | ProjectCommand::Turn { .. } => return Ok(self.store.feature_statuses(project)?),
             ProjectCommand::Verdicts { verdicts } => {

@@ -140,7 +140,11 @@ impl Reconciler {
 }
 
 /// Returns the actions that are not records.
-pub(super) fn settle(project: &mut Project, events: &mut Vec<Event>, now: Timestamp) -> Result<Vec<Action>, Problem> {
+pub(super) fn settle(
+    project: &mut Project,
+    events: &mut Vec<Event>,
+    now: Timestamp,
+) -> Result<Vec<Action>, Problem> {
     for _ in 0..MAX_PASSES {
         let (mut settled, mut rest) = (true, Vec::new());
         for action in decide(project, now) {

@@ -70,8 +70,10 @@ impl Project {
             let pin = Pin { feature: signed.verdict.feature.clone(), commit: signed.verdict.commit.clone() };
             self.answer_feedback(&signed.verdict.note);
             let build = self.take_tried_build(&pin);
+            let stops = self.stops;
             let feature = self.feature_mut(&signed.verdict.feature);
             feature.recount();
+            feature.stops_at_verdict = stops;
             match signed.verdict.decision {
                 Decision::Verified => feature.status = Status::Verified,
                 Decision::SentBack => {
@@ -80,7 +82,8 @@ impl Project {
                 }
             }
             let (device, device_name) = (caller.id.clone(), caller.name.clone());
-            feature.verdicts.push(GivenVerdict { signed, device, device_name, at: facts.now, build });
+            let at = feature.stamp(facts.now);
+            feature.verdicts.push(GivenVerdict { signed, device, device_name, at, build });
             goals.push(feature.goal);
         }
         goals.sort();
@@ -133,7 +136,7 @@ impl Project {
             Some(Block::Question { question }) => Some(question.clone()),
             _ => None,
         };
-        feature.answers.push(Answer { question, text, at: facts.now });
+        feature.answers.push(Answer { question, text, at: feature.stamp(facts.now) });
         feature.unblock();
         Ok(feature.goal)
     }

@@ -139,7 +139,7 @@ impl Feature {
     }
 
     pub(crate) fn end_attempt(&mut self, outcome: Outcome, now: Timestamp) {
-        let fitted = self.is_being_fitted();
+        let (fitted, now) = (self.is_being_fitted(), self.stamp(now));
         let Some(attempt) = self.open_attempt() else { return };
         let counts = outcome != Outcome::CutShort;
         (attempt.outcome, attempt.ended_at) = (Some(outcome), Some(now));
@@ -196,7 +196,7 @@ impl Feature {
         match draft.passed {
             Some(delivery) if draft.reviews_due.is_empty() => {
                 self.end_attempt(Outcome::Implemented { evidence: delivery.evidence.clone() }, now);
-                self.deliver(Delivery { at: now, ..delivery });
+                self.deliver(Delivery { at: self.stamp(now), ..delivery });
             }
             _ => self.draft = Some(draft),
         }
@@ -219,7 +219,7 @@ impl Feature {
         max_attempts: u32,
         now: Timestamp,
     ) {
-        let draft = self.draft.take();
+        let (draft, now) = (self.draft.take(), self.stamp(now));
         let replayed = draft.as_ref().is_some_and(|draft| draft.replayed);
         let work = work.or(draft.map(|draft| draft.work));
         if replayed {

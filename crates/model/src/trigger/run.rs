@@ -15,6 +15,8 @@ use crate::{
 const WATCH_MILLIS: u64 = 15_000;
 const RETRY_MILLIS: u64 = 300_000;
 const MAX_FAILURES: u32 = 3;
+/// As in Vixie cron: a clock that is set back by less repeats no tick, and one set back by more was wrong before.
+const CORRECTION_MILLIS: u64 = 3 * 3_600_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -173,6 +175,17 @@ impl Project {
 }
 
 impl Trigger {
+    pub(crate) fn set_back(&mut self, millis: u64, now: Timestamp) {
+        self.next_at = self.next_at.and_then(|next| match self.settings.on {
+            On::Cron { .. } if millis < CORRECTION_MILLIS => Some(next),
+            On::Cron { .. } => self.settings.on.tick_after(now, now),
+            _ => Some(next.minus_millis(millis)),
+        });
+        self.retry_at = self.retry_at.map(|at| at.minus_millis(millis));
+        self.started.iter_mut().chain([&mut self.closed_at]).for_each(|at| *at = now.min(*at));
+        self.spent.set_back(now);
+    }
+
     /// However many ticks were missed, this is one.
     fn tick(&mut self, now: Timestamp) {
         self.next_at = self.settings.on.tick_after(self.next_at.unwrap_or(now), now);
@@ -203,8 +216,8 @@ impl Trigger {
             Some(_) => self.retry_at = Some(now.plus_millis(RETRY_MILLIS)),
             None => drop(self.waiting.pop_front()),
         }
+        self.failures += u32::from(problem.code != Code::DiskFull);
         self.list(event.as_ref(), RunResult::Failed { problem, output }, now);
-        self.failures += 1;
         if self.failures >= MAX_FAILURES && self.halt.is_none() {
             self.halt(TriggerHalt::Failing);
         }

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use crossing_clock::{of_steady, steady};
 use crossing_engine::Engine;
 use crossing_link::random_text;
 use crossing_model::{DeviceId, Digest, Timestamp};
 use crossing_protocol::WhichBuild;
 use tokio_util::sync::CancellationToken;
-
-use crate::now;
 
 const LINK_SECONDS: u64 = 5 * 60;
 /// From its start, so that it can be resumed.
@@ -57,7 +56,7 @@ impl Passes {
 
     pub fn issue(&self, device: DeviceId, build: WhichBuild, purpose: Purpose) -> (String, Timestamp) {
         let seconds = if matches!(purpose, Purpose::Visit { .. }) { VISIT_SECONDS } else { LINK_SECONDS };
-        let (secret, until) = (random_text(), now().plus_millis(seconds * 1000));
+        let (secret, until) = (random_text(), steady().plus_millis(seconds * 1000));
         let mut issued = self.issued();
         if issued.len() >= MAX_PASSES
             && let Some(soonest) =
@@ -66,7 +65,7 @@ impl Passes {
             issued.remove(&soonest);
         }
         issued.insert(Digest::of(secret.as_bytes()), Pass { device, build, purpose, until });
-        (secret, until)
+        (secret, of_steady(until))
     }
 
     /// The pass of a link, which this uses up or starts.
@@ -78,7 +77,7 @@ impl Passes {
             Purpose::Entry { .. } => issued.remove(&key),
             Purpose::Download { begun } => {
                 if !std::mem::replace(begun, true) {
-                    pass.until = now().plus_millis(DOWNLOAD_SECONDS * 1000);
+                    pass.until = steady().plus_millis(DOWNLOAD_SECONDS * 1000);
                 }
                 Some(pass.clone())
             }
@@ -111,12 +110,12 @@ impl Passes {
             // Revoking changes the desktop's view.
             while self.holds(&pass) && news.changed().await.is_ok() {}
         };
-        let left = Duration::from_millis(pass.until.millis_since(now()));
+        let left = Duration::from_millis(pass.until.millis_since(steady()));
         self.closing.run_until_cancelled(tokio::time::timeout(left, revoked)).await;
     }
 
     fn holds(&self, pass: &Pass) -> bool {
-        now() < pass.until && self.engine.device(&pass.device).is_some_and(|device| !device.revoked)
+        steady() < pass.until && self.engine.device(&pass.device).is_some_and(|device| !device.revoked)
     }
 
     fn issued(&self) -> MutexGuard<'_, BTreeMap<Digest, Pass>> {

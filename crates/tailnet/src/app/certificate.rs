@@ -26,7 +26,9 @@ pub async fn keep(mut wish: watch::Receiver<Option<(LocalApi, String)>>, state: 
     loop {
         let wanted = wish.borrow_and_update().clone();
         next = next.filter(|(name, due)| {
-            wanted.as_ref().is_some_and(|(_, wanted)| wanted == name) && SystemTime::now() < *due
+            // Only a clock that was set back leaves longer to wait than the longest wait.
+            let waits = due.duration_since(SystemTime::now()).is_ok_and(|left| left <= RENEWAL);
+            waits && wanted.as_ref().is_some_and(|(_, wanted)| wanted == name)
         });
         if let (Some((api, name)), None) = (wanted, &next) {
             let fetched = fetch(&api, &name).await;
