@@ -21,6 +21,9 @@ fn the_whole_history_is_listed_exported_and_audited_and_a_plan_is_judged_by_it()
     );
     assert_eq!(desk.card("g2-f3")["goal_title"], "Reading list 2");
     assert_eq!(desk.json(&["export"])["items"], 30);
+    // A long history's files are larger than any that can be imported.
+    let log = ".flywheel/claude-progress.jsonl";
+    desk.write(log, &(desk.read(log).unwrap() + &" ".repeat(crossing_model::MAX_PLAN_BYTES) + "\n"));
     assert_eq!(desk.json(&["export"])["written"], json!([]));
     assert_eq!(desk.json(&["audit"])["merges"], 30);
 

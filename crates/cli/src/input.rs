@@ -11,9 +11,14 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
 use crate::terminal;
 
-/// A file's text, or that of standard input for `-`. No kind of file may be larger than a plan.
+/// A file's text, or that of standard input for `-`.
 pub fn text(path: &Path) -> Result<String, Problem> {
     exact_text(&name(path), &whole(path, MAX_PLAN_BYTES)?)
+}
+
+/// A file that an export wrote, which is as long as the history: about 1.5 KB for each feature.
+pub fn exported(path: &Path) -> Result<String, Problem> {
+    exact_text(&name(path), &whole(path, 128 << 20)?)
 }
 
 pub fn config(path: &Path) -> Result<Config, Problem> {

@@ -11,7 +11,7 @@ use crossing_connectors::checklist::{
     self, Board, FLYWHEEL_FILES, FOLDER, Files, NAMES, RELAY_STEP, Reading,
 };
 use crossing_model::{CONFIG_FILE, Code, Problem, Status, list};
-use crossing_protocol::{CardView, ProjectCommand};
+use crossing_protocol::ProjectCommand;
 use serde_json::json;
 
 use crate::args::Format;
@@ -119,8 +119,11 @@ pub async fn export(Export { folder, format }: Export) -> Result<(), Problem> {
     let delivered: Vec<_> = features().filter(|it| it.commit.is_some()).map(|it| &it.plan.id).collect();
     let mut cards = Vec::new();
     for some in delivered.chunks(CARDS_AT_ONCE) {
-        let whole = project.cards(some.iter().copied()).await?;
-        cards.extend(whole.into_iter().map(|card| CardView { evidence: None, ..card }));
+        for mut card in project.cards(some.iter().copied()).await? {
+            (card.evidence, card.feature.plan.description) = (None, None);
+            card.feature.plan.test_scenarios = Vec::new();
+            cards.push(card);
+        }
     }
     let mut sources = BTreeMap::<_, Files>::new();
     for view in &goals {
@@ -131,7 +134,7 @@ pub async fn export(Export { folder, format }: Export) -> Result<(), Problem> {
     }
     let unwritten = |it: Problem| Problem { message: format!("{it}\nNothing was written."), ..it };
     let present = FLYWHEEL_FILES.iter().filter(|name| folder.join(name).exists());
-    let present = present.map(|&name| Ok((name.to_owned(), input::text(&folder.join(name))?)));
+    let present = present.map(|&name| Ok((name.to_owned(), input::exported(&folder.join(name))?)));
     let present = present.collect::<Result<Files, Problem>>().map_err(unwritten)?;
     let (ideas, config) = (project.ideas().await?, input::config(&root.join(CONFIG_FILE))?);
     let board = Board { goals: &goals, cards: &cards, ideas: &ideas, sources: &sources, config: &config };

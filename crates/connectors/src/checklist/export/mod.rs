@@ -18,7 +18,7 @@ const EMPTY: &str = "{\n  \"version\": 1,\n  \"features\": []\n}\n";
 pub struct Board<'a> {
     /// All of them, oldest first.
     pub goals: &'a [GoalView],
-    /// Of the features that have a commit. Their evidence is not needed.
+    /// Of the features that have a commit. Their evidence, descriptions and scenarios are not needed.
     pub cards: &'a [CardView],
     pub ideas: &'a IdeasView,
     /// What each goal was imported from.
@@ -91,7 +91,10 @@ pub fn export(board: &Board, present: &Files) -> Result<Exported, Problem> {
     for (.., text, _) in imports.iter().filter(|(.., source)| !source.is_flywheel) {
         entries::add_wrapper(&document, text)?;
     }
-    let document = Document::parse(CHECKLIST, &document.root.to_string())?;
+    // A document takes many times the memory of its text.
+    let text = document.root.to_string();
+    drop(document);
+    let document = Document::parse(CHECKLIST, &text)?;
     if document.entries.is_empty() {
         return Err(Problem::new(Code::NotFound, "There is no feature to export.")
             .hint("Start a goal, or import a checklist."));
