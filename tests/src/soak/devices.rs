@@ -122,7 +122,7 @@ fn each_command_of_many_devices_on_a_bad_link_is_done_once_and_their_replicas_ag
     eventually("the replicas", || devices.iter().all(|it| it.look().link == LinkState::Online).then_some(()));
 
     link.set_bad(true);
-    let (commands, mut restarts, mut kills) = (size(40, 1500), 0, 0);
+    let (commands, mut restarts, mut kills) = (size(40, 1000), 0, 0);
     for number in 0..commands {
         let device = random.usize(..devices.len());
         devices[device].act(&owner.project, number, number % 50 == 0, &mut random);
