@@ -2,6 +2,8 @@
 
 mod background;
 mod connectors;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub mod memory;
 pub mod variables;
 
 use std::fs::{File, TryLockError};
