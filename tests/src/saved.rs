@@ -36,6 +36,12 @@ fn a_config_from_windows_is_the_same_config() {
 }
 
 #[test]
+fn a_fence_around_a_config_is_named() {
+    let refusal = Config::parse(&format!("```toml\n{CONFIG}```\n")).unwrap_err().message;
+    assert!(refusal.contains("line 1") && refusal.contains("Remove the Markdown fence"), "{refusal}");
+}
+
+#[test]
 fn comments_trailing_commas_and_a_fence_change_no_plan_or_report() {
     let report = "{\"status\": \"blocked\", \"summary\": \"See http://a.invalid/, or ```b```\"\n}";
     let forms: [fn(&str) -> String; 4] = [

@@ -75,6 +75,9 @@ pub fn loose_json(text: &str) -> Result<Value, String> {
 
 /// Why a line of JSON or TOML that looks right may not parse, as a sentence without its full stop.
 pub fn typing_mistake(line: &str) -> Option<String> {
+    if line.starts_with("```") {
+        return Some("Remove the Markdown fence around it".to_owned());
+    }
     let parts: Vec<_> = line.split('"').collect();
     // Any character may stand inside a string that is closed.
     let outside = parts.iter().step_by(2).chain(parts.last());

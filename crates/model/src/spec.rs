@@ -14,7 +14,11 @@ impl Spec {
         let top = blocks.iter().find(|(level, _)| *level == Some(HeadingLevel::H1));
         let title = match top.or(blocks.first()) {
             Some((Some(_), heading)) => heading,
-            Some((None, paragraph)) => first_sentence(paragraph),
+            // To Markdown a `#` without a plain space after it begins no heading.
+            Some((None, paragraph)) => {
+                let sentence = first_sentence(paragraph).trim_start_matches(['#', '＃', ' ']);
+                if sentence.is_empty() { "Untitled" } else { sentence }
+            }
             None => self.pictures.first().map_or("Untitled", |picture| &picture.name),
         };
         shorten(title)
@@ -76,7 +80,10 @@ mod tests {
             ("加上深色模式。其他不變。", "加上深色模式"),
             (&words, &format!("{}…", &words[..59])),
             (&characters, &format!("{}…", "字".repeat(60))),
+            ("#深色模式\n\n其他不變。", "深色模式"),
+            ("#\u{a0}Dark mode", "Dark mode"),
             (" \n", "Untitled"),
+            (".", "Untitled"),
         ] {
             assert_eq!(Spec { text: text.to_owned(), pictures: Vec::new() }.title(), title);
         }

@@ -277,12 +277,20 @@ fn a_small_input_that_would_unfold_without_end_is_refused() {
 
     let braces = |number| format!("{}{number}{}", "{a,b}".repeat(8), "c".repeat(4000));
     assert_refused(&capped.owning(&Vec::from_iter((0..900).map(braces))), "in all");
-    let stars = |number: usize, _: &dyn Fn(usize) -> String| json!({"files_owned": [format!("{}{}", "*a".repeat(2000), ["[bc]", "[de]"][number])]});
-    assert_refused(&capped.plan(2, stars), "too many wildcards");
+    let stars = ["[bc]", "[de]"].map(|end| "*a".repeat(2000) + end);
+    assert_refused(
+        &capped.plan(2, |number, _| json!({"files_owned": [stars[number]]})),
+        "too many wildcards",
+    );
     if size(false, true) {
-        let apart = |number, _: &dyn Fn(usize) -> String| json!({"files_owned": Vec::from_iter((0..10).map(|own| format!("**/x{number}y{own}z*.js")))});
-        assert_refused(&capped.plan(1000, apart), "too many wildcards");
+        let apart = |number| Vec::from_iter((0..10).map(|own| format!("**/x{number}y{own}z*.js")));
+        let ran = capped.plan(1000, |number, _| json!({"files_owned": apart(number)}));
+        assert_refused(&ran, "too many wildcards");
     }
+    let mut asking = capped.features(1, |_, _| json!({}));
+    let options = Vec::from_iter((0..50_000).map(|number| number.to_string()));
+    asking["questions"] = json!([{"question": "Which?", "options": options}]);
+    assert_refused(&capped.give("start --plan @", asking.to_string()), "options");
 
     let screen = *b"GIF89a\xff\xff\xff\xff\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
     assert_refused(&capped.pictures(&[screen.into()]), "65535×65535");

@@ -24,8 +24,6 @@ pub fn parse(name: &str, text: &str) -> Result<CstRootNode, Problem> {
             "The file ends too early. Close its brackets and quotes, or restore it from git.".to_owned()
         } else if line.starts_with("<<<<<<<") {
             "Resolve the merge conflict there.".to_owned()
-        } else if line.starts_with("```") {
-            "Remove the Markdown fence around it.".to_owned()
         } else if cause.starts_with("trailing characters") {
             format!("The document is complete before that. Remove the stray text from line {number} on.")
         } else if cause.starts_with("trailing comma") {

@@ -2,12 +2,15 @@
 
 use serde_json::{Map, Value};
 
-use super::validate::{MAX_FEATURES, bounded, subject, too_many};
+use super::validate::{MAX_FEATURES, MAX_SCENARIOS, bounded, subject, too_many};
 use super::{Plan, PlannedFeature, Question, Scenario};
 use crate::FeatureId;
 use crate::mistakes::{json, nearest, quoted};
 
 pub const MAX_PLAN_BYTES: usize = 4 * 1024 * 1024;
+
+/// Far more questions, options or fields than a valid plan has in one place. The rest would only cost time.
+const MOST_READ: usize = 100;
 
 /// What people and models write in place of a field's name, beyond misspellings.
 const MISTAKEN_NAMES: [(&str, &[&str]); 4] = [
@@ -29,7 +32,7 @@ impl Plan {
         let mut fields = Fields { object, subject: "The plan".to_owned(), reasons: &mut reasons };
         let (title, summary) = (fields.text("title"), fields.text("summary"));
         let short_spec = fields.text("short_spec");
-        let questions = fields.list("questions", "objects", Value::as_object).into_iter().zip(1..);
+        let questions = fields.list("questions", "objects", Value::as_object).into_iter().zip(1..=MOST_READ);
         let features = fields.list("features", "objects", Value::as_object).into_iter().enumerate();
         if let Some(reason) = too_many("features", features.len(), MAX_FEATURES) {
             return Err(vec![reason]);
@@ -60,11 +63,13 @@ fn feature(index: usize, object: &Map<String, Value>, reasons: &mut Vec<String>)
         priority: fields.read("priority", "a whole number", whole).unwrap_or_default(),
         dependencies: fields.list("dependencies", "ids", |value| trimmed(value).map(FeatureId::new)),
         files_owned: fields.list("files_owned", "patterns", trimmed),
-        test_scenarios: (fields.list("test_scenarios", "objects", Value::as_object).into_iter().zip(1..))
-            .map(|(object, n)| {
-                scenario(Fields { object, subject: format!("{subject}, scenario {n},"), reasons })
-            })
-            .collect(),
+        // One too many is enough to refuse it.
+        test_scenarios: (fields
+            .list("test_scenarios", "objects", Value::as_object)
+            .into_iter()
+            .zip(1..=MAX_SCENARIOS + 1))
+        .map(|(object, n)| scenario(Fields { object, subject: format!("{subject}, scenario {n},"), reasons }))
+        .collect(),
     }
 }
 
@@ -75,7 +80,7 @@ fn trimmed(value: &Value) -> Option<String> {
 fn question(mut fields: Fields) -> Question {
     Question {
         question: fields.text("question").unwrap_or_default(),
-        options: fields.list("options", "texts", trimmed),
+        options: fields.list("options", "texts", trimmed).into_iter().take(MOST_READ).collect(),
     }
 }
 
@@ -110,7 +115,8 @@ impl<'a> Fields<'a, '_> {
                 && !matches!(key, "when" | "then")
                 && nearest(key, names.clone()).is_some_and(|(_, likeness)| likeness >= 0.75)
         };
-        let (key, value) = self.object.iter().find(|(key, value)| !value.is_null() && is_near(key))?;
+        let (key, value) =
+            self.object.iter().take(MOST_READ).find(|(key, value)| !value.is_null() && is_near(key))?;
         self.reasons.push(format!(
             "{} has the field {}. Did you mean \"{name}\"?",
             self.subject,

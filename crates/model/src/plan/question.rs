@@ -24,8 +24,7 @@ impl Question {
 pub(super) fn reasons(questions: &[Question]) -> Vec<String> {
     if questions.len() > MAX_QUESTIONS {
         return vec![format!(
-            "The plan has {} questions, and the limit is {MAX_QUESTIONS}. Keep the costliest, and decide the rest.",
-            questions.len()
+            "The plan has too many questions: the limit is {MAX_QUESTIONS}. Keep the costliest, and decide the rest."
         )];
     }
     let mut reasons = Vec::new();

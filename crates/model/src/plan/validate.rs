@@ -10,7 +10,7 @@ use crate::{CONFIG_FILE, FeatureId, Patterns, Status, list};
 
 pub(super) const MAX_FEATURES: usize = 1000;
 const MAX_DEPENDENCIES: usize = 20_000;
-const MAX_SCENARIOS: usize = 100;
+pub(super) const MAX_SCENARIOS: usize = 100;
 /// An id becomes a file name under `.git/refs`, where 255 bytes is the limit.
 const MAX_ID_BYTES: usize = 120;
 const MAX_TITLE_CHARS: usize = 300;
@@ -105,7 +105,7 @@ fn faults(feature: &PlannedFeature, is_planned: bool, allowance: &mut Allowance)
         0 if is_planned => faults
             .push("has no \"test_scenarios\". It needs at least one, with given, when and then".to_owned()),
         0..=MAX_SCENARIOS => {}
-        count => faults.push(format!("has {count} scenarios, and the limit is {MAX_SCENARIOS}")),
+        _ => faults.push(format!("has too many scenarios: the limit is {MAX_SCENARIOS}")),
     }
     for (scenario, number) in feature.test_scenarios.iter().zip(1..) {
         let parts =

@@ -1,9 +1,10 @@
-//! Every reader of outside bytes, given nearly valid input. None may panic or hang, and each has its own properties.
+//! Readers of outside bytes, given nearly valid input. None may panic or hang, and each has its own properties.
 
 mod files;
 mod mutate;
 mod programs;
 mod texts;
+mod written;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 
@@ -39,15 +40,15 @@ macro_rules! targets {
 }
 
 targets! {
-    texts::encodings, 8_000, 1;
-    texts::json, 8_000, 1;
-    texts::plan, 4_000, 1;
-    texts::report, 8_000, 1;
-    texts::review, 8_000, 1;
-    texts::config, 4_000, 1;
-    texts::patterns, 4_000, 1;
-    texts::spec, 8_000, 1;
-    texts::checklist, 1_500, 1;
+    written::encodings, 8_000, 1;
+    written::json, 8_000, 1;
+    written::plan, 4_000, 1;
+    written::report, 8_000, 1;
+    written::review, 8_000, 1;
+    written::config, 4_000, 1;
+    written::patterns, 4_000, 1;
+    written::spec, 8_000, 1;
+    written::checklist, 1_500, 1;
     texts::pairing_link, 8_000, 1;
     texts::view_key, 8_000, 1;
     texts::cron, 3_000, 1;
@@ -113,6 +114,10 @@ fn of_texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Vec<u8>> {
 
 fn on_text(mut check: impl FnMut(&str) -> bool + 'static) -> Check {
     Box::new(move |bytes| check(&String::from_utf8_lossy(bytes)))
+}
+
+fn stored_again<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
+    serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap()
 }
 
 /// What was accepted. A refusal has a cause and a remedy.

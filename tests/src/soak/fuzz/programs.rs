@@ -263,10 +263,13 @@ pub mod speech_model {
     pub fn samples() -> Vec<Vec<u8>> {
         let tensor = |shape: &[u64]| json!({"dtype": "F16", "shape": shape, "data_offsets": [0, 2 * shape.iter().product::<u64>()]});
         let header = json!({
-        "model.encoder.conv1.weight": tensor(&[64, 80, 3]),
-        "model.encoder.embed_positions.weight": tensor(&[2, 64]),
-        "model.decoder.embed_positions.weight": tensor(&[2, 64]),
-        "model.decoder.embed_tokens.weight": tensor(&[2, 64]),
+            "__metadata__": {"format": "pt"},
+            "model.encoder.conv1.weight": tensor(&[64, 80, 3]),
+            "model.encoder.embed_positions.weight": tensor(&[2, 64]),
+            "model.decoder.embed_positions.weight": tensor(&[2, 64]),
+            "model.decoder.embed_tokens.weight": tensor(&[2, 64]),
+            "model.decoder.layers.0.fc1.weight": tensor(&[4, 64]),
+            "model.decoder.layers.0.final_layer_norm.bias": tensor(&[64]),
         });
         vec![header.to_string().into()]
     }
