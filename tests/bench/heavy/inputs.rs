@@ -17,7 +17,7 @@ const NOISE: &str = "[build] compiling src/features/shopping/aisles/frozen.ts ..
 
 fn screenshots() -> Kind {
     Kind {
-        names: ["200 screenshots", "20"],
+        names: ["200 screenshots", "20 screenshots"],
         desk: Desk::new(),
         size: 200,
         feature: |desk, id, count| {
@@ -63,10 +63,11 @@ fn diff(name: &'static str, feature: fn(&Desk, &str, u64) -> Value) -> Kind {
 }
 
 fn write_code(desk: &Desk, id: &str, lines: u64, in_each_file: u64) -> Value {
-    let code = format!("export const item& = price(\"{id}\", &) * 1.05; \\/\\/ With tax.");
-    let split =
-        format!("split -a 3 -l {in_each_file} - {id}/; for file in {id}/*; do mv $file $file.ts; done");
-    desk.script(id, &format!("make_file; mkdir {id}; seq {lines} | sed 's/.*/{code}/' | {split}"));
+    let code = format!(r#""export const item" $1 " = price(of{lines}, " $1 ") * 1.05; // With tax.""#);
+    let write = format!(
+        r#"{{ file = "{id}/" int(($1 - 1) / {in_each_file}) ".ts"; print {code} >>file; close(file) }}"#
+    );
+    desk.script(id, &format!("make_file; mkdir {id}; seq {lines} | awk '{write}'"));
     feature(id, json!({ "files_owned": [format!("{id}.txt"), format!("{id}/**")] }))
 }
 

@@ -11,6 +11,9 @@ export interface Job {
   patch: string;
 }
 
+/** A longer hunk is read in pieces, which bounds the memory. A comment that spans two is coloured wrongly. */
+const PIECE_LINES = 1000;
+
 const lowlight = createLowlight(common);
 lowlight.registerAlias({ xml: ["vue", "svelte", "storyboard", "entitlements"], objectivec: ["m"] });
 
@@ -47,13 +50,16 @@ addEventListener("message", ({ data: { path, patch }, ports: [reply] }: MessageE
   const hunks: Line[][] = [];
   for (const line of lowlight.registered(language) ? parse(patch) : []) {
     if (line.kind === "start" || line.kind === "gap") hunks.push([]);
-    else if (line.kind !== "note") hunks.at(-1)?.push(line);
+    else if (hunks.at(-1)?.length === PIECE_LINES) hunks.push([line]);
+    else hunks.at(-1)?.push(line);
   }
   for (const hunk of hunks) {
     for (const other of ["added", "removed"]) {
-      const side = hunk.filter(({ kind }) => kind !== other);
+      const side = hunk.filter(({ kind }) => kind !== other && kind !== "note");
       colour(language, side, runs);
     }
+    // What is in sight need not wait for the rest.
+    if (hunk === hunks[0] && hunks.length > 1) reply?.postMessage(runs);
   }
   reply?.postMessage(runs);
 });
