@@ -37,6 +37,9 @@ exec git pack-objects --revs --stdout --quiet --threads=1 <<<"$tree
 const CONFIG: &str =
     "[core]\nexcludesFile = /dev/null\nattributesFile = /dev/null\nhooksPath = /dev/null\nsafecrlf = false\n";
 
+/// What tools leave unasked. A new project has no `.gitignore` yet, and many owners keep these in their own.
+const LITTER: &str = "__pycache__/\n.DS_Store\n/node_modules/\n";
+
 /// Why the files cannot be committed, as the end of a sentence.
 type Refusal = String;
 
@@ -168,7 +171,9 @@ fn exclusions(skip: &[String]) -> String {
         !pattern.contains(|c: char| c.is_control() || "\\{[".contains(c))
             && pattern.trim() == pattern.as_str()
     };
-    skip.iter().filter(is_plain).map(|pattern| format!("/{}\n", pattern.trim_start_matches("./"))).collect()
+    let skipped =
+        skip.iter().filter(is_plain).map(|pattern| format!("/{}\n", pattern.trim_start_matches("./")));
+    skipped.chain([LITTER.to_owned()]).collect()
 }
 
 /// Whatever this opens is kept only if it has the hash that it is named for.

@@ -30,7 +30,8 @@ async fn a_checkout_can_start_with_leftover_files_and_a_merge_begun() {
 async fn the_files_are_taken_committed_or_not_without_ignored_ones() {
     let world = World::new();
     let script = "echo x >committed; git add .; git commit -qm x; echo y >'未 提交'; rm b.txt; chmod +x a.txt
-        echo z >run.log; git add -f run.log; ln -s /etc/hosts link";
+        echo z >run.log; git add -f run.log; ln -s /etc/hosts link
+        mkdir -p app/__pycache__ node_modules; echo >app/__pycache__/a.pyc; echo >node_modules/a.js";
     let tree = world.take(script).await.unwrap();
     assert_eq!(world.changed(&tree), "M a.txt\nD b.txt\nA committed\nA link\nA 未 提交");
 }
