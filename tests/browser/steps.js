@@ -128,7 +128,14 @@ export async function answer(page, question, text) {
 export async function writeSpec(page, text) {
   await page.getByRole("link", { name: "New spec" }).click();
   const spec = page.getByRole("textbox", { name: "Spec" });
-  await spec.fill(text);
+  await page.getByText("Options", { exact: true }).click();
+  const open = (buffer) =>
+    page.getByLabel("Open a file").setInputFiles({ name: "規格.md", mimeType: "", buffer });
+  await open(Buffer.from([0xb3, 0x57, 0xae, 0xe6]));
+  await saying(page, "alert", "規格.md is not UTF-8 text").waitFor();
+  // As Notepad saves "Unicode".
+  await open(Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"));
+  await saying(page, "alert", "規格.md").waitFor({ state: "detached" });
   await page.getByLabel("Attach pictures").setInputFiles([
     { name: "草圖.png", mimeType: "image/png", buffer: await page.screenshot() },
     { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("No picture") },

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs};
 
+use crossing_model::MAX_SPEC_BYTES;
 use crossing_protocol::*;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -36,6 +37,7 @@ export const PROTOCOL = {PROTOCOL};
 export const HOLD_MILLIS = {HOLD_MILLIS};
 export const HEARTBEAT_SECONDS = {HEARTBEAT_SECONDS};
 export const MAX_REQUEST_BYTES = {MAX_REQUEST_BYTES};
+export const MAX_SPEC_BYTES = {MAX_SPEC_BYTES};
 export const MAX_PICTURE_SIDE = {MAX_PICTURE_SIDE};
 export const MAX_PICTURE_BYTES = {MAX_PICTURE_BYTES};
 export const TAKE_RATE = {TAKE_RATE};

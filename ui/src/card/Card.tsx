@@ -140,10 +140,12 @@ export function Card({ card, evidence, recent, onRecent }: Props) {
 /** With no picture to lead, the card leads with what was asked for and what was observed. */
 function Figures({ card, evidence: { scenarios, checks, files } }: { card: CardView; evidence: Evidence }) {
   const shown = scenarios.filter(({ result }) => result === "proved" || result === "holds").length;
+  // One to try by hand has not failed.
+  const run = scenarios.filter(({ result }) => result !== "by-hand").length;
   const figures = [
-    scenarios.every(({ result }) => result === "by-hand")
+    run === 0
       ? [scenarios.length, t("card.figures.byHand")]
-      : [`${shown}/${scenarios.length}`, t("card.figures.scenarios")],
+      : [`${shown}/${run}`, t("card.figures.scenarios")],
     [checks.length, t("card.figures.checks", { count: checks.length })],
     [files.length, t("card.figures.files", { count: files.length })],
   ];

@@ -4,6 +4,7 @@ export const PROTOCOL = 1;
 export const HOLD_MILLIS = 5000;
 export const HEARTBEAT_SECONDS = 5;
 export const MAX_REQUEST_BYTES = 8388608;
+export const MAX_SPEC_BYTES = 524288;
 export const MAX_PICTURE_SIDE = 2000;
 export const MAX_PICTURE_BYTES = 20971520;
 export const TAKE_RATE = 16000;

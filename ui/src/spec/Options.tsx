@@ -6,16 +6,20 @@ import type { ProjectView } from "../generated/protocol";
 import { useLoops } from "../loops/lazy";
 import { Fold } from "../parts/Fold";
 import { Icon } from "../parts/Icon";
+import { later } from "../parts/later";
 import { QueueOptions, queueing, SaveAsIdea } from "../plan/SpecOptions";
 import { Switch } from "../settings/Rows";
 import { editDraft, SPEC_DRAFT, useDraft } from "../state/drafts";
 import { dotted } from "../words/format";
+
+const useOpenFile = later(() => import("./OpenFile"));
 
 /** `settled`: no words and no pictures are still on their way to the draft. */
 export function Options({ project, settled }: { project: ProjectView; settled: boolean }) {
   const draft = useDraft(SPEC_DRAFT);
   const { text, allReviews = false, way } = draft;
   const loops = useLoops();
+  const file = useOpenFile();
   const chosen = dotted(
     way && t(`loop.ways.${way}`),
     allReviews && t("spec.allReviews"),
@@ -41,6 +45,7 @@ export function Options({ project, settled }: { project: ProjectView; settled: b
       <div className="instead">
         <SaveAsIdea project={project} disabled={!settled || !text.trim()} />
         <AskInstead project={project.id} text={text} />
+        {file && <file.OpenFile />}
       </div>
     </Fold>
   );

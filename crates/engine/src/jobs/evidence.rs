@@ -73,6 +73,7 @@ impl Context {
         let digest = self.store_evidence(&evidence).await?;
         self.tools.mirror.keep(feature.id(), &work.commit).await?;
 
+        let changed = evidence.screenshots.iter().find(|screenshot| screenshot.changed_pixels > 0);
         let not_proved = evidence.scenarios.iter().filter(|proof| proof.result == ScenarioResult::NotProved);
         Ok(JobResult::Passed {
             reviews_due,
@@ -81,7 +82,7 @@ impl Context {
                 work: work.clone(),
                 report: report.clone(),
                 evidence: digest,
-                cover: evidence.screenshots.first().map(|screenshot| screenshot.image.small.clone()),
+                cover: changed.map(|screenshot| screenshot.image.small.clone()),
                 extra_files: evidence.extra_files,
                 measured: evidence.measured,
                 at: crate::now(),

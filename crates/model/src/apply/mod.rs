@@ -13,7 +13,7 @@ pub use goal::MAX_PICTURES;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use self::goal::MAX_SPEC_BYTES;
+pub use self::goal::MAX_SPEC_BYTES;
 use crate::{
     Code, Config, Device, FeatureId, GivenVerdict, Goal, GoalId, Problem, Project, ProjectCommand, Sight,
     Stage, Status, Timestamp,
