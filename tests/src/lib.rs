@@ -26,6 +26,8 @@ mod link;
 mod loopback_model;
 mod loops;
 mod mcp;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod memory;
 mod merging;
 mod paperclip;
 mod phone;

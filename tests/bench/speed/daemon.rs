@@ -40,14 +40,13 @@ pub fn idle(table: &mut Table) {
     ));
     assert!(desk.card("f1")["evidence"]["screenshots"][0].is_object());
     std::thread::sleep(SETTLING);
-    table.bound("Idle after 10 features with screenshots, PSS", pss(&desk), MOST_PSS);
+    memory(table, "Idle after 10 features with screenshots, PSS", &desk);
     drop(desk);
 
     let desk = after_work("");
     let daemon = desk.daemon_id();
     std::thread::sleep(SETTLING);
-    table.bound("Idle after 10 features, PSS", pss(&desk), MOST_PSS);
-    table.figure("Of that, heap and stacks", Figure::Bytes(usage::anonymous(daemon)));
+    memory(table, "Idle after 10 features, PSS", &desk);
 
     let (began, before) = (Instant::now(), usage::wake_ups(daemon));
     let peer = Figure::Bytes(bernstein::figures().idle_pss);
@@ -64,6 +63,12 @@ fn after_work(more: &str) -> Desk {
     carry_out(&desk, &plan(&desk, &names), &names);
     assert_eq!(merged(&desk), FEATURES);
     desk
+}
+
+fn memory(table: &mut Table, work: &str, desk: &Desk) {
+    table.bound(work, pss(desk), MOST_PSS);
+    // The rest is pages of the binary and its libraries, which the kernel drops when it needs the room.
+    table.figure("Of that, heap and stacks", Figure::Bytes(usage::anonymous(desk.daemon_id())));
 }
 
 /// With any process that it has kept.
