@@ -41,8 +41,9 @@ END"#,
     },
     Project {
         name: "`globset` 0.4.16",
+        // Publishing turns off the search for tests.
         fetch: "cargo info --quiet globset@0.4.16 && cp -R ~/.cargo/registry/src/*/globset-0.4.16/. .
-            rm .cargo-ok; echo target >.gitignore",
+            rm .cargo-ok; sed -i /^autotests/d Cargo.toml; echo target >.gitignore",
         test: r#"mkdir -p tests; cat >tests/pattern.rs <<'END'
 #[test]
 fn tells_a_pattern_from_a_path() {
