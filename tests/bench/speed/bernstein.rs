@@ -21,6 +21,9 @@ use crate::table::{median, timed};
 /// The argument that makes this program one run.
 pub const INSIDE: &str = "--inside-bernstein";
 const RUNS: usize = 3;
+/// On a busy machine it may never merge them all. Such a run is left out, which is to its advantage.
+const TRIES: usize = 5;
+const LIMIT: Duration = Duration::from_secs(90);
 /// Its default, which the agent's script names too.
 const PORT: u16 = 8052;
 const TOKEN: &str = "only-for-this-benchmark";
@@ -53,7 +56,8 @@ pub struct Figures {
 pub fn figures() -> &'static Figures {
     static FIGURES: OnceLock<Figures> = OnceLock::new();
     FIGURES.get_or_init(|| {
-        let runs: Vec<Figures> = (0..RUNS).map(|_| isolated()).collect();
+        let runs: Vec<Figures> = (0..TRIES).filter_map(|_| isolated()).take(RUNS).collect();
+        assert!(!runs.is_empty(), "no run of Bernstein merged every feature");
         Figures {
             start: median(runs.iter().map(|run| run.start)),
             wall: median(runs.iter().map(|run| run.wall)),
@@ -64,7 +68,7 @@ pub fn figures() -> &'static Figures {
     })
 }
 
-fn isolated() -> Figures {
+fn isolated() -> Option<Figures> {
     let scratch = tempfile::tempdir().unwrap();
     let mut bwrap = Command::new("bwrap");
     bwrap.args(["--unshare-net", "--unshare-pid", "--as-pid-1", "--die-with-parent"]);
@@ -74,7 +78,11 @@ fn isolated() -> Figures {
 
 /// Prints one run's figures. The kernel then ends all that it started.
 pub fn inside() -> ! {
-    let desk = prepare();
+    println!("{}", serde_json::to_string(&measure(&prepare())).unwrap());
+    std::process::exit(0)
+}
+
+fn measure(desk: &Desk) -> Option<Figures> {
     let bernstein = || desk.command(installed("python/bin/bernstein"));
     let mut launch = bernstein();
     launch.arg("run").arg(desk.scripts().join("plan.yaml"));
@@ -93,8 +101,10 @@ pub fn inside() -> ! {
     let mut seen = None;
     eventually("Bernstein's merges", || {
         let head = desk.read(".git/refs/heads/main");
-        (std::mem::replace(&mut seen, head) != seen && merged(&desk) == FEATURES).then_some(())
-    });
+        let is_done = std::mem::replace(&mut seen, head) != seen && merged(desk) == FEATURES;
+        (is_done || began.elapsed() > LIMIT).then_some(is_done)
+    })
+    .then_some(())?;
     let (wall, cpu) = (began.elapsed(), cpu() - cpu_before);
     assert!(desk.home.with_file_name("owner/checks").exists(), "Bernstein ran no check");
 
@@ -103,8 +113,7 @@ pub fn inside() -> ! {
     let status = timed(|| drop(Ran::of(bernstein().arg("status")).ok()));
     // Those that have stayed meanwhile: its server, its orchestrator and its watchdog.
     let idle_pss = earlier.into_iter().filter(|process| usage::is_running(*process)).map(usage::pss).sum();
-    println!("{}", serde_json::to_string(&Figures { start, wall, cpu, status, idle_pss }).unwrap());
-    std::process::exit(0)
+    Some(Figures { start, wall, cpu, status, idle_pss })
 }
 
 /// JSON is YAML too.

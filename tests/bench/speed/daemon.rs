@@ -49,6 +49,7 @@ pub fn idle(table: &mut Table) {
     memory(table, "Idle after 10 features, PSS", &desk);
 
     let (began, before) = (Instant::now(), usage::wake_ups(daemon));
+    // Bernstein runs meanwhile.
     let peer = Figure::Bytes(bernstein::figures().idle_pss);
     std::thread::sleep(WATCHED.saturating_sub(began.elapsed()));
     let woken = usage::wake_ups(daemon).abs_diff(before);

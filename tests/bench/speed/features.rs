@@ -32,14 +32,14 @@ pub fn run(table: &mut Table) {
         (0..RUNS).map(|_| (by_crossing(FEATURES), by_git(FEATURES))).unzip();
     // A mean, since the kernel counts in steps of 10 ms.
     let cpu = |runs: &[Cost]| runs.iter().map(|run| run.cpu).sum::<Duration>() / RUNS;
-    let (wall, peer) = (median(ours.iter().map(|run| run.wall)), bernstein::figures());
-    table.ratio("10 features, plan to merged", wall, ("Bernstein", peer.wall), 0.1);
     table.ratio("10 features, CPU", cpu(&ours), ("plain shell", cpu(&floor)), 4.0);
-    table.beside("10 features, CPU", cpu(&ours), ("Bernstein", peer.cpu));
-
     let many = by_crossing(10 * FEATURES);
     table.ratio("100 features, CPU", many.cpu, ("plain shell", by_git(10 * FEATURES).cpu), 4.0);
     table.ratio("100 features, CPU", many.cpu, ("10 features", cpu(&ours)), 10.0);
+
+    let (wall, peer) = (median(ours.iter().map(|run| run.wall)), bernstein::figures());
+    table.ratio("10 features, plan to merged", wall, ("Bernstein", peer.wall), 0.1);
+    table.beside("10 features, CPU", cpu(&ours), ("Bernstein", peer.cpu));
 }
 
 /// A repository of 50 files, and `more`.
