@@ -1,4 +1,4 @@
-//! Git, for the two things that the CLI does without the daemon: listing a project's files and making the sample.
+//! Git, for what the CLI does without the daemon.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
