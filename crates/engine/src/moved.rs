@@ -8,7 +8,7 @@ use crossing_model::{Code, Problem, Project, ProjectId};
 use crate::engine::Shared;
 
 /// The project whose repository is gone from its place, and whose latest commits are all in this one. So a copy is
-/// a new project while the original is there, and a clone or an older copy is one even afterwards.
+/// a new project while the original is there, and one that lacks those commits is one even afterwards.
 pub async fn find(shared: &Shared, repository: &Repository) -> Result<Option<ProjectId>, Problem> {
     let projects = shared.projects.read().expect("no reader of the projects panics").clone();
     let mut found = Vec::new();
