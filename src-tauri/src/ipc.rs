@@ -59,8 +59,6 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         #[cfg(desktop)]
         crate::desktop::machine::switch_tailscale,
         #[cfg(desktop)]
-        crate::desktop::machine::open_tailscale,
-        #[cfg(desktop)]
         crate::desktop::machine::starts_at_login,
         #[cfg(desktop)]
         crate::desktop::machine::start_at_login,
@@ -110,7 +108,16 @@ async fn pair(app: tauri::AppHandle, code: String) -> Result<(), Problem> {
 }
 
 #[tauri::command]
-async fn send(desktops: Open<'_>, command: Command, desktop: Option<DesktopId>) -> Result<String, Problem> {
+async fn send(
+    #[cfg_attr(desktop, expect(unused_variables))] app: tauri::AppHandle,
+    desktops: Open<'_>,
+    command: Command,
+    desktop: Option<DesktopId>,
+) -> Result<String, Problem> {
+    #[cfg(mobile)]
+    if matches!(command, Command::AllowVerdicts { allowed: true, .. }) {
+        crate::phone::confirm_owner(&app).await?;
+    }
     desktops.send(command, desktop.as_ref())
 }
 

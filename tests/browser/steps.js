@@ -125,6 +125,14 @@ export async function answer(page, question, text) {
   await heading(page, "Inbox").waitFor();
 }
 
+export async function attachScreen(page) {
+  const buffer = await page.screenshot();
+  await page
+    .getByLabel("Attach pictures")
+    .setInputFiles({ name: "screen.png", mimeType: "image/png", buffer });
+  await button(page, "Remove screen.png").waitFor();
+}
+
 export async function writeSpec(page, text) {
   await page.getByRole("link", { name: "New spec" }).click();
   const spec = page.getByRole("textbox", { name: "Spec" });

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crossing_link::PairingCode;
 use crossing_model::{Code, DesktopId, DeviceKind, Problem};
-use crossing_protocol::{AgentLogin, Initialised, Invitation, Reach, Standing};
+use crossing_protocol::{AgentLogin, Initialised, Invitation, Reach};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -121,22 +121,8 @@ impl Machine {
     }
 
     pub async fn switch_tailscale(&self, on: bool) -> Result<(), Problem> {
-        self.tailscale(if on { &["up", "--no-wait"] } else { &["down"] }).await.map(drop)
-    }
-
-    /// Whether this is a page of Tailscale's, or the login that this computer waits for.
-    pub async fn is_tailscales(&self, url: &str) -> Result<bool, Problem> {
-        if ["https://tailscale.com/", "https://login.tailscale.com/"].iter().any(|site| url.starts_with(site))
-        {
-            return Ok(true);
-        }
-        let Reach { app, embedded, .. } = self.tailscale(&["status"]).await?;
-        let login = Standing::NeedsLogin { url: Some(url.to_owned()) };
-        Ok(app == login || embedded == Some(login))
-    }
-
-    async fn tailscale(&self, arguments: &[&str]) -> Result<Reach, Problem> {
-        self.run(&[&["tailscale", "--json"], arguments].concat(), Path::new("/")).await
+        let arguments: &[&str] = if on { &["up", "--no-wait"] } else { &["down"] };
+        self.run::<Reach>(&[&["tailscale", "--json"], arguments].concat(), Path::new("/")).await.map(drop)
     }
 
     async fn pair(&self, desktops: &Desktops, code: &PairingCode) -> Result<DesktopId, Problem> {

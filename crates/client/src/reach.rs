@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use crossing_link::{Desktop, MAX_ADDRESSES};
+use crossing_link::{Desktop, MAX_ADDRESSES, in_tailnet};
 use crossing_protocol::Outage;
 
 /// The address that answered comes first, then those that the desktop has now. Older ones stay behind them, since
@@ -47,12 +47,4 @@ fn is_loopback(address: &str) -> bool {
 
 fn needs_tailscale(address: &str) -> bool {
     address.parse().map_or_else(|_| address.contains(".ts.net:"), |it: SocketAddr| in_tailnet(it.ip()))
-}
-
-/// 100.64.0.0/10 and fd7a:115c:a1e0::/48.
-fn in_tailnet(ip: IpAddr) -> bool {
-    match ip {
-        IpAddr::V4(ip) => matches!(ip.octets(), [100, 64..128, ..]),
-        IpAddr::V6(ip) => matches!(ip.segments(), [0xfd7a, 0x115c, 0xa1e0, ..]),
-    }
 }

@@ -2,10 +2,13 @@
 //!
 //! Invariant: no error holds a URL, which may hold a secret.
 
+mod jwt;
+
 use std::time::Duration;
 
 use crossing_model::{Code, Problem, root_cause};
-use reqwest::{Client, ClientBuilder, Response};
+pub use jwt::Signer;
+use reqwest::{Client, ClientBuilder, Response, Url};
 
 /// Far above any answer of an API that Crossing asks for.
 pub const MAX_ANSWER_BYTES: usize = 32 << 20;
@@ -28,6 +31,12 @@ pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Cli
 /// For an API that answers within a minute.
 pub fn api_client() -> Result<Client, Problem> {
     client(|builder| builder.timeout(Duration::from_secs(60)))
+}
+
+/// Whether nobody on the way can read what is sent there.
+pub fn is_private(url: &Url) -> bool {
+    url.scheme() == "https"
+        || url.scheme() == "http" && matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "localhost"))
 }
 
 pub fn unreachable(service: &str, error: reqwest::Error) -> Problem {

@@ -6,6 +6,7 @@
 //! - Every file that this crate writes is private to its user, and appears whole or not at all.
 //! - Time is an argument.
 
+mod address;
 mod code;
 pub mod file;
 mod gate;
@@ -18,6 +19,7 @@ mod secret;
 mod tls;
 mod version;
 
+pub use address::in_tailnet;
 pub use code::{Desktop, MAX_ADDRESSES, PairingCode};
 pub use gate::Gate;
 pub use invitations::Invitations;

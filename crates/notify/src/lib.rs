@@ -6,7 +6,6 @@
 
 mod address;
 mod channel;
-mod jwt;
 mod ledger;
 mod quiet;
 mod sender;

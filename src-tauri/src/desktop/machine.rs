@@ -77,14 +77,6 @@ pub async fn switch_tailscale(machine: State<'_, Machine>, on: bool) -> Result<(
 }
 
 #[tauri::command]
-pub async fn open_tailscale(app: AppHandle, machine: State<'_, Machine>, url: String) -> Result<(), Problem> {
-    if !machine.is_tailscales(&url).await? {
-        return Err(Problem::new(Code::Forbidden, format!("This computer waits for no login at {url}")));
-    }
-    crate::open_outside(&app, &url)
-}
-
-#[tauri::command]
 pub fn starts_at_login() -> bool {
     login_item().and_then(|item| item.is_enabled()).unwrap_or(false)
 }

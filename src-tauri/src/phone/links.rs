@@ -32,6 +32,12 @@ impl Link {
             ("crossing", Some("feature"), [project, feature]) => {
                 Self::Card { address: format!("#/feature/{project}/{feature}") }
             }
+            ("crossing", Some("goal"), [project, goal]) => {
+                Self::Card { address: format!("#/goal/{project}/{goal}") }
+            }
+            ("crossing", Some(screen @ ("builds" | "triggers")), []) => {
+                Self::Card { address: format!("#/{screen}") }
+            }
             ("crossing", Some("notice"), [at]) => Self::Card { address: format!("#/notice/{at}") },
             ("crossing", Some("inbox"), []) => Self::Card { address: "#/".to_owned() },
             _ => Self::Unknown,
@@ -87,6 +93,8 @@ mod tests {
         let card = Link::Card { address: "#/feature/p/%E6%9A%97%2Fx".into() };
         assert_eq!(link("crossing://feature/p/暗%2Fx/?from=chat#send-back"), card);
         assert_eq!(link("crossing://notice/17"), Link::Card { address: "#/notice/17".into() });
+        assert_eq!(link("crossing://goal/p/3"), Link::Card { address: "#/goal/p/3".into() });
+        assert_eq!(link("crossing://builds"), Link::Card { address: "#/builds".into() });
         for other in ["crossing://feature/p", "crossing://feature/p/f/send-back", "https://feature/p/f"] {
             assert_eq!(link(other), Link::Unknown, "{other}");
         }

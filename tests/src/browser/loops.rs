@@ -12,6 +12,7 @@ fn the_next_instruction_is_given_from_the_card_and_rounds_are_paused_and_plotted
     let turn = |browser: &mut Browser, text: &str| {
         browser.tap("link", "Next instruction");
         browser.step(json!(["fill", "Instruction", text]));
+        browser.step(json!(["attachScreen"]));
         browser.inspect("textbox", text);
         browser.tap("button", "Send");
     };

@@ -177,7 +177,8 @@ impl State {
                 self.pulls.iter().filter(|it| it["merge_commit_sha"] == *commit).cloned().collect()
             }
             ("GET", ["issues"]) => {
-                let has_label = |it: &&Value| it["labels"][0]["name"] == asked["labels"];
+                let has_label =
+                    |it: &&Value| asked.get("labels").is_none_or(|label| it["labels"][0]["name"] == *label);
                 self.issues
                     .iter()
                     .rev()

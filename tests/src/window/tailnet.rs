@@ -31,7 +31,9 @@ fn the_window_joins_a_tailnet_by_its_login_url_and_shows_a_code_that_pairs_a_pho
         window.go("#/settings");
         window.click("Pair a device");
         let mut press = |name: &str| {
-            window.until(name, |it| it.act(&format!("//dialog//button[not(@disabled)][. = '{name}']"), None));
+            window.until(name, |it| {
+                it.act(&format!("//dialog//*[self::a or self::button][not(@disabled)][. = '{name}']"), None)
+            });
         };
         press("Join without installing");
         press("Log in to Tailscale");

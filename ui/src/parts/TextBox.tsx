@@ -1,5 +1,6 @@
 import { type ClipboardEventHandler, type KeyboardEvent, useCallback, useState } from "react";
 import { useDictation } from "../dictation/lazy";
+import { isComposing } from "../shell/keys";
 import { editDraft, useDraft } from "../state/drafts";
 import { useProjects } from "../state/replica";
 
@@ -26,10 +27,7 @@ export function TextBox({ draft, label, placeholder, compact, onSubmit, onPaste 
     setDock(box?.closest(".screen, dialog")?.querySelector(":scope > .dock"));
   }, []);
   function onKeyDown({ nativeEvent: key }: KeyboardEvent) {
-    // Safari has ended the composition by the time it reports the Enter that ends it, and marks it only so.
-    // eslint-disable-next-line @typescript-eslint/no-deprecated
-    const composing = key.isComposing || key.keyCode === 229;
-    if (key.key === "Enter" && (key.metaKey || key.ctrlKey) && !composing) onSubmit();
+    if (key.key === "Enter" && (key.metaKey || key.ctrlKey) && !isComposing(key)) onSubmit();
   }
   return (
     <>

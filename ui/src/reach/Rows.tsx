@@ -4,11 +4,12 @@ import { t } from "i18next";
 import { type PropsWithChildren, useState } from "react";
 import type { DesktopId, Https, Reach, Standing } from "../generated/protocol";
 import { Icon } from "../parts/Icon";
+import { OutsideLink } from "../parts/OutsideLink";
 import { ConfirmButton } from "../parts/Sheet";
 import { reportTrouble } from "../settings/preferences";
 import { useOwnDesktop } from "../state/machine";
 import { transport } from "../state/replica";
-import { inBrowser, type Machine } from "../transport";
+import type { Machine } from "../transport";
 import { dotted } from "../words/format";
 import "./reach.css";
 
@@ -126,21 +127,10 @@ function Join({ machine }: { machine?: Machine }) {
   );
 }
 
-/** A page of Tailscale's, in the system's browser. The phone app only shows its address. */
 function Outside({ url, label, primary }: { url: string; label: string; primary?: boolean }) {
-  const className = `btn small ${primary ? "primary" : ""}`;
-  const { machine } = transport;
-  if (machine) {
-    return (
-      <button className={className} onClick={() => void machine.openTailscale(url).catch(reportTrouble)}>
-        {label}
-      </button>
-    );
-  }
-  if (!inBrowser) return <code className="command">{url}</code>;
   return (
-    <a className={className} href={url} target="_blank" rel="noreferrer">
+    <OutsideLink url={url} className={`btn small ${primary ? "primary" : ""}`}>
       {label}
-    </a>
+    </OutsideLink>
   );
 }

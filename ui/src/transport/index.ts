@@ -85,8 +85,6 @@ export interface Machine {
   logOut(agent: string): Promise<void>;
   /** The Tailscale inside Crossing. The desktop's view says how it fares. */
   switchTailscale(on: boolean): Promise<void>;
-  /** Opens a page of Tailscale's, or the login that it waits for, in the system's browser. */
-  openTailscale(url: string): Promise<void>;
   startsAtLogin(): Promise<boolean>;
   startAtLogin(on: boolean): Promise<void>;
 }

@@ -73,7 +73,6 @@ const machine: Machine = {
   giveUpLogin: () => invoke("give_up_login"),
   logOut: (agent) => invoke("log_out", { agent }),
   switchTailscale: (on) => invoke("switch_tailscale", { on }),
-  openTailscale: (url) => invoke("open_tailscale", { url }),
   startsAtLogin: () => invoke("starts_at_login"),
   startAtLogin: (on) => invoke("start_at_login", { on }),
 };

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use crossing_http::MAX_ANSWER_BYTES;
+use crossing_http::{MAX_ANSWER_BYTES, is_private};
 use crossing_model::{Code, Problem, SET_UP};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Url, header};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::key::{Key, is_private};
+use super::key::Key;
 use super::resource::{Document, Resource};
 
 pub(super) const PATIENCE: Duration = Duration::from_secs(60);

@@ -4,14 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use base64::Engine;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use crossing_http::{Signer, is_private};
 use crossing_model::{Code, Problem, SET_UP, Timestamp};
 use reqwest::Url;
-use ring::rand::SystemRandom;
-use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
-use rustls::pki_types::PrivatePkcs8KeyDer;
-use rustls::pki_types::pem::PemObject;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -28,7 +23,7 @@ pub struct Key {
     pub issuer: Option<String>,
     pub(super) api: Url,
     pem: String,
-    pair: EcdsaKeyPair,
+    signer: Signer,
 }
 
 /// Kept beside the key, where no device's command can change it.
@@ -50,15 +45,11 @@ impl Key {
             Problem::new(Code::Invalid, format!("\"{api}\" is not an https address."))
                 .hint(format!("Apple's is {APPLE}."))
         })?;
-        let der = PrivatePkcs8KeyDer::from_pem_slice(pem.as_bytes()).ok();
-        let (algorithm, random) = (&ECDSA_P256_SHA256_FIXED_SIGNING, SystemRandom::new());
-        let pair =
-            der.and_then(|der| EcdsaKeyPair::from_pkcs8(algorithm, der.secret_pkcs8_der(), &random).ok());
-        let pair = pair.ok_or_else(|| {
+        let signer = Signer::from_pem(&pem).filter(|it| matches!(it, Signer::P256(_))).ok_or_else(|| {
             Problem::new(Code::Invalid, "That file is not an App Store Connect API key.")
                 .hint("Give the AuthKey_….p8 file as it was downloaded.")
         })?;
-        Ok(Self { id: id.to_owned(), issuer, api, pem, pair })
+        Ok(Self { id: id.to_owned(), issuer, api, pem, signer })
     }
 
     pub fn load(home: &Path, id: &str) -> Result<Self, Problem> {
@@ -115,17 +106,8 @@ impl Key {
             Some(issuer) => claims["iss"] = json!(issuer),
             None => claims["sub"] = json!("user"),
         }
-        let parts = [json!({"alg": "ES256", "kid": self.id, "typ": "JWT"}), claims];
-        let signed = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-        let signature =
-            self.pair.sign(&SystemRandom::new(), signed.as_bytes()).expect("the system has randomness");
-        format!("{signed}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
+        self.signer.sign(Some(&self.id), &claims)
     }
-}
-
-/// Whether nobody on the way can read what is sent there.
-pub(super) fn is_private(url: &Url) -> bool {
-    url.scheme() == "https" || url.scheme() == "http" && matches!(url.host_str(), Some("127.0.0.1" | "[::1]"))
 }
 
 fn file_of(home: &Path, id: &str) -> PathBuf {

@@ -53,6 +53,14 @@ impl Issue {
     }
 }
 
+enum Examined {
+    Event(OutsideEvent),
+    /// With the reason, unless it was only labelled before the trigger was added.
+    Ignored(Option<String>),
+    /// GitHub does not say yet who labelled it. The issues after it need not wait for that.
+    NotYet,
+}
+
 impl Keeper {
     pub(super) async fn watch_issues(
         &mut self,
@@ -72,8 +80,9 @@ impl Keeper {
                 _ => {}
             }
             match self.examine(issue, watch, label).await? {
-                Ok(event) => self.fire(wanted, watch, event).await?,
-                Err(why) => {
+                Examined::Event(event) => self.fire(wanted, watch, event).await?,
+                Examined::NotYet => {}
+                Examined::Ignored(why) => {
                     let remark = why.map(|why| format!("Issue #{} is ignored: {why}.", issue.number));
                     self.judged
                         .of(watch)
@@ -84,27 +93,19 @@ impl Keeper {
         Ok(())
     }
 
-    /// The inner error is why it is no event, unless it was only labelled before the trigger was added.
-    async fn examine(
-        &mut self,
-        issue: &Issue,
-        watch: &Watch,
-        label: &str,
-    ) -> Result<Result<OutsideEvent, Option<String>>, Problem> {
+    async fn examine(&mut self, issue: &Issue, watch: &Watch, label: &str) -> Result<Examined, Problem> {
         // The text first: what is changed after this reading is not what is passed on.
         let text = self.text(issue).await?;
         let events: Vec<IssueEvent> = self.api.list(&format!("issues/{}/events", issue.number), &[]).await?;
         let is_it = |it: &Label| it.name.to_lowercase() == label.to_lowercase();
         let labellings =
             events.iter().filter(|it| it.event == "labeled" && it.label.as_ref().is_some_and(is_it));
-        let labelled = labellings.max_by_key(|it| it.created_at).ok_or_else(|| {
-            Problem::new(Code::Busy, format!("GitHub does not say yet who labelled issue #{}.", issue.number))
-        })?;
+        let Some(labelled) = labellings.max_by_key(|it| it.created_at) else { return Ok(Examined::NotYet) };
         if labelled.created_at.is_before(watch.since) {
-            return Ok(Err(None));
+            return Ok(Examined::Ignored(None));
         }
         if !self.may_write(labelled.actor.as_ref()).await? {
-            return Ok(Err(Some(format!(
+            return Ok(Examined::Ignored(Some(format!(
                 "{} labelled it, and has no write access",
                 name(labelled.actor.as_ref())
             ))));
@@ -115,7 +116,7 @@ impl Keeper {
             renamings.chain(text.last_edited_at.map(|at| (at, text.editor.as_ref()))).collect();
         for (at, editor) in edits {
             if at >= labelled.created_at && !self.may_write(editor).await? {
-                return Ok(Err(Some(format!(
+                return Ok(Examined::Ignored(Some(format!(
                     "{} edited it after the label, so label it again",
                     name(editor)
                 ))));
@@ -123,7 +124,7 @@ impl Keeper {
         }
         let author = name(issue.user.as_ref());
         let access = if self.may_write(issue.user.as_ref()).await? { "has" } else { "does not have" };
-        Ok(Ok(OutsideEvent {
+        Ok(Examined::Event(OutsideEvent {
             id: issue.id(),
             authors: vec![author.to_owned()],
             about: format!("#{} {}", issue.number, text.title),

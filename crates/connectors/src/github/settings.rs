@@ -76,7 +76,7 @@ impl Link {
     pub async fn check(&self) -> Result<String, Problem> {
         let mut api = Api::new(self.clone())?;
         let name = api.full_name().await?;
-        for list in ["pulls", "actions/runs"] {
+        for list in ["pulls", "issues", "actions/runs"] {
             api.get::<serde::de::IgnoredAny>(list, &[("per_page", "1")]).await?;
         }
         Ok(name)
@@ -94,11 +94,7 @@ fn split_remote(remote: &str) -> Option<(String, String)> {
 }
 
 fn api_of(address: &str) -> Result<String, Problem> {
-    let is_private = |url: &Url| {
-        url.scheme() == "https"
-            || url.scheme() == "http" && matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "localhost"))
-    };
-    let url = Url::parse(address).ok().filter(is_private).ok_or_else(|| {
+    let url = Url::parse(address).ok().filter(crossing_http::is_private).ok_or_else(|| {
         Problem::new(Code::Invalid, "A token is only sent to an https:// address.")
             .hint("Give --url as in `https://github.example.com`.")
     })?;

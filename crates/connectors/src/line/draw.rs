@@ -37,7 +37,7 @@ pub fn link(page: &mut Page, desktop: &DesktopView, address: &[impl AsRef<str>])
             !matches!(it.service, PushService::WebPush | PushService::Ntfy | PushService::Openclaw)
         });
     if has_app || web_shell.is_none() {
-        page.line(format!("crossing://{path}"));
+        page.line(format!("crossing://{}", if path.is_empty() { "inbox" } else { &path }));
     }
 }
 

@@ -31,6 +31,7 @@ use std::time::Duration;
 pub use api::{Api, Credentials};
 pub use binding::BindingCode;
 pub use channel::{Bot, Quota};
+use crossing_clock::now;
 use crossing_model::{Code, NoticeLanguage, Problem, Timestamp};
 pub use event::Event;
 use serde::{Deserialize, Serialize};
@@ -125,10 +126,6 @@ fn standing(state: &State) -> Result<String, Problem> {
         (Some(_), Some(trouble)) => Err(trouble.clone()),
         (Some(_), None) => Ok("It listens to your account.".to_owned()),
     }
-}
-
-fn now() -> Timestamp {
-    std::time::SystemTime::now().into()
 }
 
 /// Never, without a time.

@@ -7,6 +7,7 @@ use super::Chat;
 
 /// More than half an hour, the longest take, at 256 kbit/s.
 const MAX_BYTES: usize = 64 << 20;
+const WHILE_BUSY: std::time::Duration = std::time::Duration::from_secs(2);
 
 pub async fn hear(chat: &Chat, message: &str) -> Result<String, Problem> {
     let caller = &chat.context.caller;
@@ -25,7 +26,13 @@ pub async fn hear(chat: &Chat, message: &str) -> Result<String, Problem> {
         let sound = rest.iter().take(MAX_PART_BYTES / 2).flat_map(|sample| sample.to_le_bytes()).collect();
         part.last = rest.len() <= MAX_PART_BYTES / 2;
         // The daemon holds its answer to a last part back for a while, so this does not spin.
-        let heard = caller.connection.hear(&part, sound).await?;
+        let heard = match caller.connection.hear(&part, sound).await {
+            Err(problem) if problem.code == Code::Busy => {
+                tokio::time::sleep(WHILE_BUSY).await;
+                continue;
+            }
+            heard => heard?,
+        };
         if heard.done {
             return Ok(heard.text);
         }

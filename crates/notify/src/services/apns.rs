@@ -1,10 +1,10 @@
 //! Apple's push service.
 
+use crossing_http::Signer;
 use crossing_model::{Problem, PushSecret, PushService};
 use serde_json::{Value, json};
 
 use super::KEPT_SECONDS;
-use crate::jwt::Signer;
 use crate::sender::Call;
 use crate::{Message, Outcome, invalid};
 

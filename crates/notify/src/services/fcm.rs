@@ -1,11 +1,11 @@
 //! Firebase Cloud Messaging, HTTP v1, and the exchange that gives its access token.
 
+use crossing_http::Signer;
 use crossing_model::{Problem, PushSecret};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::KEPT_SECONDS;
-use crate::jwt::Signer;
 use crate::sender::Call;
 use crate::{Message, Outcome, invalid};
 

@@ -2,6 +2,7 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use crossing_http::Signer;
 use crossing_model::{Code, Problem, PushSecret};
 use reqwest::Url;
 use ring::aead::{AES_128_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
@@ -12,7 +13,6 @@ use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use serde_json::json;
 
 use super::KEPT_SECONDS;
-use crate::jwt::Signer;
 use crate::sender::Call;
 use crate::{Outcome, invalid, random};
 

@@ -5,7 +5,6 @@ mod funnel;
 mod local_api;
 mod search;
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use crossing_protocol::Standing;
@@ -88,7 +87,7 @@ fn new_addresses() -> impl Stream<Item = ()> + Send {
         monitor.event_stream().inspect_err(|error| tracing::warn!(%error, "cannot watch the network")).ok()
     });
     stream::iter(events).flatten().filter_map(async |event| match event {
-        Ok(Event::AddrUpsert(_, net)) => is_tailscales(net.addr()).then_some(()),
+        Ok(Event::AddrUpsert(_, net)) => crossing_link::in_tailnet(net.addr()).then_some(()),
         Ok(_) => None,
         // Linux can refuse a part of the first listing as busy, and the stream goes on.
         Err(error) => {
@@ -97,12 +96,4 @@ fn new_addresses() -> impl Stream<Item = ()> + Send {
             None
         }
     })
-}
-
-/// 100.64.0.0/10 and fd7a:115c:a1e0::/48.
-fn is_tailscales(ip: IpAddr) -> bool {
-    match ip {
-        IpAddr::V4(ip) => matches!(ip.octets(), [100, 64..128, ..]),
-        IpAddr::V6(ip) => matches!(ip.segments(), [0xfd7a, 0x115c, 0xa1e0, ..]),
-    }
 }

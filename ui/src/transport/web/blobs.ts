@@ -8,6 +8,9 @@ import { type Database, DURABLE } from "./database";
 /** A browser draws this in an `img`, but never opens it as a page. */
 const INERT = { type: "application/octet-stream" };
 
+/** A picture that was attached and never sent is held this long, as in `crossing-client`. */
+const UNSENT_MILLIS = 30 * 86_400_000;
+
 export async function fetchBlob(
   database: Database,
   api: Api,
@@ -46,7 +49,10 @@ export async function markUploaded(database: Database, digests: Digest[]) {
 
 /** Keeps the blobs that fit the budget: first the wanted ones, then the newest. */
 export async function trimBlobs(database: Database, budget: number, wanted: Set<Digest>) {
-  const cached = (await database.getAll("blobs")).filter(({ onlyCopy }) => !onlyCopy);
+  const [all, isSending] = [await database.getAll("blobs"), (await database.count("outbox")) > 0];
+  const cached = all.filter(
+    ({ onlyCopy, storedAt }) => !onlyCopy || (!isSending && Date.now() - storedAt > UNSENT_MILLIS),
+  );
   let bytes = 0;
   cached.sort(
     (a, b) => Number(wanted.has(b.digest)) - Number(wanted.has(a.digest)) || b.storedAt - a.storedAt,

@@ -143,7 +143,7 @@ async function record(database: Database, { place = 0 }: StoredEntry, answer: Re
 function picturesOf(outer: Command): Picture[] {
   const command = inner(outer);
   if (command?.kind === "verdicts") return command.verdicts.flatMap(({ pictures }) => pictures ?? []);
-  return command?.kind === "start" || command?.kind === "save-idea" ? command.spec.pictures : [];
+  return command && "spec" in command ? command.spec.pictures : [];
 }
 
 function isUnsent(entry: StoredEntry): boolean {

@@ -1,4 +1,4 @@
-//! The signed tokens with which three of the services are called.
+//! The signed tokens with which Apple's, Google's and Web Push services are called.
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
