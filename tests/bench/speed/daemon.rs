@@ -46,14 +46,14 @@ pub fn idle(table: &mut Table) {
     let desk = after_work("");
     let daemon = desk.daemon_id();
     std::thread::sleep(SETTLING);
-    memory(table, "Idle after 10 features, PSS", &desk);
+    let held = memory(table, "Idle after 10 features, PSS", &desk);
 
     let (began, before) = (Instant::now(), usage::wake_ups(daemon));
     // Bernstein runs meanwhile.
     let peer = Figure::Bytes(bernstein::figures().idle_pss);
     std::thread::sleep(WATCHED.saturating_sub(began.elapsed()));
     let woken = usage::wake_ups(daemon).abs_diff(before);
-    table.beside("Idle after 10 features, PSS", pss(&desk), ("Bernstein", peer));
+    table.beside("Idle after 10 features, PSS", held, ("Bernstein", peer));
     table.bound("Wake-ups in over a minute", Figure::Count(woken), Figure::Count(0));
     table.figure("Wake-ups for each heartbeat to an open app", Figure::Count(for_each_heartbeat(&desk)));
 }
@@ -66,10 +66,12 @@ fn after_work(more: &str) -> Desk {
     desk
 }
 
-fn memory(table: &mut Table, work: &str, desk: &Desk) {
-    table.bound(work, pss(desk), MOST_PSS);
+fn memory(table: &mut Table, work: &str, desk: &Desk) -> Figure {
+    let held = pss(desk);
+    table.bound(work, held, MOST_PSS);
     // The rest is pages of the binary and its libraries, which the kernel drops when it needs the room.
     table.figure("Of that, heap and stacks", Figure::Bytes(usage::anonymous(desk.daemon_id())));
+    held
 }
 
 /// With any process that it has kept.
