@@ -119,12 +119,14 @@ impl Examiner {
             let text = "These very files have passed the checks, so those are not run again.";
             (job.reporter)(Activity::Notice { text: text.into() });
         } else {
-            let checked = checks::run(&mut site, &due, &[], |_| false).await;
+            let checked = match checks::run(&mut site, &due, &[], |_| false).await {
+                Ok(_) => scenarios::on_commit(&mut site, scenarios, false).await,
+                Err(stop) => Err(stop),
+            };
             if let Err(Stop::Failure(_)) = checked {
                 self.passes.forget(&wanted);
             }
             checked?;
-            scenarios::on_commit(&mut site, scenarios, false).await?;
         }
         self.passes.add(wanted);
         Ok(())

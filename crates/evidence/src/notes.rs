@@ -30,21 +30,18 @@ pub struct Notes {
 pub fn take(config: &Config, files: &[FileChange], blobs: &dyn BlobSink) -> std::io::Result<Notes> {
     let (tests, mut weakened, mut check_files) =
         (config.workspace.test_files(), Weakened::default(), Vec::new());
+    let commands = config.checks.iter().map(|check| &check.run).chain(&config.workspace.setup);
+    let named: std::collections::BTreeSet<_> =
+        commands.flat_map(|run| crossing_model::named_paths(run)).collect();
     for file in files {
         let patch = file.patch.as_ref().map(|patch| blobs.get(patch)).transpose()?.unwrap_or_default();
         let patch = String::from_utf8_lossy(&patch);
         weakened.read(file, tests.matches(&file.path), &patch);
-        let mut commands = config.checks.iter().map(|check| &check.run).chain(&config.workspace.setup);
-        if commands.any(|run| names(run, &file.path)) || steers_checks(&file.path, &patch) {
+        if named.contains(&file.path) || steers_checks(&file.path, &patch) {
             check_files.push(file.path.clone());
         }
     }
     Ok(Notes { weakened_tests: weakened.tests(), check_files })
-}
-
-fn names(command: &str, path: &str) -> bool {
-    let mut words = command.split(|c: char| c.is_whitespace() || ";&|<>()'\"=".contains(c));
-    words.any(|word| word.trim_start_matches("./") == path)
 }
 
 fn steers_checks(path: &str, patch: &str) -> bool {

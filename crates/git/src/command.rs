@@ -222,7 +222,6 @@ pub(crate) fn fields(output: &[u8]) -> impl Iterator<Item = String> {
 
 /// Relative entries of `PATH` are passed over: they would be looked up among an agent's files.
 pub(crate) fn find_program(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|dir| dir.join(name))
-        .find(|path| path.is_absolute() && path.is_file())
+    let dirs: Vec<_> = env::split_paths(&env::var_os("PATH")?).filter(|dir| dir.is_absolute()).collect();
+    crossing_sandbox::find_program(&dirs, name)
 }

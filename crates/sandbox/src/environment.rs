@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::Process;
 use crate::confine::{Confinement, bubblewrap};
 use crate::kit::Kit;
+use crate::toolchains::CHOOSERS;
 
-const PLAIN: &[&str] = &["LANG", "LC_ALL", "TZ", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION"];
+const PLAIN: &[&str] = &["LANG", "LC_ALL", "TZ"];
 
 /// A command that the daemon's proxy does not serve needs the owner's way out.
 const PROXY: &[&str] = &[
@@ -29,7 +30,7 @@ const SESSION: &[&str] =
 
 /// Those of the daemon's variables, PATH and its session aside, that decide what a job gets.
 pub fn owners_variables() -> impl Iterator<Item = &'static str> {
-    PLAIN.iter().chain(PROXY).copied().chain(crate::toolchains::variables())
+    PLAIN.iter().chain(CHOOSERS).chain(PROXY).copied().chain(crate::toolchains::variables())
 }
 
 /// Later entries override earlier ones.
@@ -65,7 +66,7 @@ pub fn of(process: &Process, kit: &Kit) -> Vec<(OsString, OsString)> {
     }
     let proxy = if confinement == Confinement::None { PROXY } else { &[] };
     let session = if process.unconfined { SESSION } else { &[] };
-    let passed = PLAIN.iter().chain(proxy).chain(session);
+    let passed = PLAIN.iter().chain(CHOOSERS).chain(proxy).chain(session);
     vars.extend(passed.filter_map(|name| Some((*name, owner.var(name)?.to_owned()))));
 
     let paths =

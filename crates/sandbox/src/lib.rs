@@ -40,6 +40,7 @@ pub use helper::helper_main;
 pub use inlet::Inlet;
 pub use network::registries;
 pub use output::{Capture, Output};
+pub use owner::find_program;
 pub use process::{Process, Turn, exclusive_turn};
 pub use sandbox::Sandbox;
 pub use secrets::Secrets;

@@ -67,6 +67,10 @@ const VERSIONED: &[&str] = &[
 const SELECTIONS: &[&str] =
     &["installs", "settings.toml", "toolchains", "tools/user/platform.json", "version", "versions"];
 
+/// Variables that choose a version, and files of the owner's home that do.
+pub const CHOOSERS: &[&str] = &["RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION"];
+const CHOICES: &[&str] = &[".tool-versions", ".config/mise/config.toml"];
+
 pub fn variables() -> impl Iterator<Item = &'static str> {
     MANAGERS.iter().map(|(_, name)| *name).chain(LOCATIONS.iter().map(|(name, _)| *name))
 }
@@ -78,6 +82,9 @@ pub struct Toolchains {
     pub read: BTreeSet<PathBuf>,
     pub credentials: Vec<PathBuf>,
     pub vars: BTreeMap<&'static str, PathBuf>,
+    /// How the owner has chosen versions, outside any manager's folder.
+    chosen: Vec<String>,
+    choices: Vec<PathBuf>,
 }
 
 impl Toolchains {
@@ -86,7 +93,10 @@ impl Toolchains {
         let is_open = |path: &Path| {
             path.canonicalize().is_ok_and(|real| !hidden.iter().any(|hidden| real.starts_with(hidden)))
         };
-        let mut found = Self::default();
+        let chosen =
+            CHOOSERS.iter().filter_map(|name| Some(format!("{name}={}", owner.var(name)?.display())));
+        let choices = CHOICES.iter().map(|path| owner.home.join(path));
+        let mut found = Self { chosen: chosen.collect(), choices: choices.collect(), ..Self::default() };
         for dir in &owner.path {
             if !found.path.contains(dir) && is_open(dir) {
                 found.add(owner, dir);
@@ -147,8 +157,12 @@ impl Toolchains {
         let selections = self.vars.values().flat_map(|root| SELECTIONS.iter().map(|name| root.join(name)));
         let rust =
             self.vars.get("RUSTUP_HOME").into_iter().flat_map(|root| entries(&root.join("update-hashes")));
-        let files: BTreeSet<_> = programs.chain(selections).chain(rust.map(|entry| entry.path())).collect();
-        let mut text = String::new();
+        let files: BTreeSet<_> = programs
+            .chain(selections)
+            .chain(self.choices.iter().cloned())
+            .chain(rust.map(|entry| entry.path()))
+            .collect();
+        let mut text = format!("{:?} {:?}\n", self.chosen, self.vars);
         for real in files.iter().filter_map(|path| path.canonicalize().ok()) {
             let stamp = real.metadata().map(|metadata| (metadata.len(), metadata.mtime())).ok();
             let _ = writeln!(text, "{} {stamp:?}", real.display());

@@ -55,7 +55,7 @@ impl Agent for Codex {
         Ok((
             Self {
                 events: Events::default(),
-                rollout: Rollout::new(setting.folder().join("codex/sessions")),
+                rollout: Rollout::new(setting.cell.out().to_owned(), setting.folder().join("codex/sessions")),
                 _own: own,
             },
             launch,

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Mode, OFlags};
+use crossing_sandbox::open_untrusted;
 
 use crate::lines::Line;
 
@@ -15,19 +15,21 @@ const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_BYTES_AT_ONCE: u64 = 64 << 20;
 
 pub struct Rollout {
+    /// The cell's, which holds `sessions`.
+    out: PathBuf,
     sessions: PathBuf,
     file: Option<File>,
     line: Line,
 }
 
 impl Rollout {
-    pub fn new(sessions: PathBuf) -> Self {
-        Self { sessions, file: None, line: Line::new(MAX_LINE_BYTES) }
+    pub fn new(out: PathBuf, sessions: PathBuf) -> Self {
+        Self { out, sessions, file: None, line: Line::new(MAX_LINE_BYTES) }
     }
 
     /// Gives each line that was completed since the last call.
     pub fn read(&mut self, mut hear: impl FnMut(&str)) {
-        self.file = self.file.take().or_else(|| open(&self.sessions));
+        self.file = self.file.take().or_else(|| open(&self.out, &self.sessions));
         let Some(file) = &self.file else { return };
         let mut reader = BufReader::new(file.take(MAX_BYTES_AT_ONCE));
         while let Ok(chunk @ [_, ..]) = reader.fill_buf() {
@@ -38,13 +40,11 @@ impl Rollout {
     }
 }
 
-/// The one file in `YEAR/MONTH/DAY`, unless a link is on the way.
-fn open(sessions: &Path) -> Option<File> {
+/// The one file in `YEAR/MONTH/DAY`, unless a link is on the way from `out`.
+fn open(out: &Path, sessions: &Path) -> Option<File> {
     let mut path = sessions.to_owned();
     for _ in 0..4 {
-        path = fs::read_dir(&path).ok().filter(|_| !path.is_symlink())?.next()?.ok()?.path();
+        path = fs::read_dir(&path).ok()?.next()?.ok()?.path();
     }
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(&path, flags, Mode::empty()).ok()?);
-    file.metadata().ok()?.is_file().then_some(file)
+    open_untrusted(out, path.strip_prefix(out).ok()?).ok()
 }

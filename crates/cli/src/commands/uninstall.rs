@@ -45,16 +45,19 @@ pub async fn uninstall(options: Uninstall) -> Result<(), Problem> {
     let folders = own_folders(&home, &repositories);
     let (repositories, moved): (Vec<_>, Vec<_>) =
         repositories.into_iter().partition(|it| it.root().join(".git").exists());
+    for repository in moved {
+        let message = format!(
+            "{} is no longer there, so the home may hold the only copy of its work.",
+            repository.root().display()
+        );
+        let hint = "If it has moved, `git for-each-ref refs/crossing` lists what Crossing left in it.";
+        terminal::complain("Warning", Tone::Warn, &Problem::new(Code::NotFound, message).hint(hint));
+    }
     agree(&options, &home, &repositories, &folders).await?;
 
     daemon::end(&home).await?;
     for repository in &repositories {
         leave(repository, options.unmerged).await?;
-    }
-    for repository in moved {
-        let message = format!("{} is no longer there.", repository.root().display());
-        let hint = "If it has moved, `git for-each-ref refs/crossing` lists what Crossing left in it.";
-        terminal::complain("Warning", Tone::Warn, &Problem::new(Code::NotFound, message).hint(hint));
     }
     if Service::installed(&home).is_some() {
         service::uninstall(&home).await?;

@@ -16,9 +16,9 @@ fn room(desktop: &Desktop) -> Result<String, Problem> {
     let free = disk.f_bavail.saturating_mul(disk.f_frsize) >> 20;
     let wanted = desktop.config().map_or(Limits::default().free_disk_mb, |config| config.limits.free_disk_mb);
     let text = format!("{free} MiB free for {}.", home.display());
-    if free >= wanted {
+    if !crossing_engine::lacks_room(existing, wanted) {
         return Ok(text);
     }
-    Err(Problem::new(Code::DiskFull, format!("{text} Work waits for {wanted} MiB."))
+    Err(Problem::new(Code::DiskFull, format!("{text} Work waits for {wanted} MiB, and room for more files."))
         .hint("Free some space, or lower `free_disk_mb` under [limits]."))
 }

@@ -44,7 +44,7 @@ impl Context {
     pub(super) async fn make_build(&self, build: &Build) -> Ending {
         let commit = build.commit.as_ref().expect("only a candidate that has passed is built");
         self.tools.mirror.keep_build(build.id, commit).await?;
-        let (config, workspaces) = (&self.project.config, &self.tools.workspaces);
+        let (config, workspaces) = (&self.project.config, self.tools.workspaces.strict());
         let unmerged: Vec<_> = build.features.iter().map(|feature| feature.id.clone()).collect();
         // The workspace is guarded for the step as it was, whatever `crossing.toml` has said since.
         let mut config = Config::clone(config);

@@ -235,11 +235,8 @@ impl Workspace {
 
 /// What `config` allows a project's commands, in folders under `root`. `owners` is the owner's checkout.
 pub fn policy(root: &Path, config: &Config, owners: &Path) -> std::io::Result<Policy> {
-    let allowed = config.sandbox.read.iter();
     Ok(Policy {
-        read: allowed
-            .map(|path| if path.starts_with('~') { path.into() } else { owners.join(path) })
-            .collect(),
+        read: config.sandbox.read.iter().map(Into::into).collect(),
         hidden: vec![owners.to_owned()],
         hosts: config.sandbox.hosts.clone(),
         ports: config.sandbox.ports.clone(),

@@ -167,10 +167,9 @@ impl Setup<'_> {
         let tree = self.workspaces.mirror.tree_at(self.opening.start).await?.to_string();
         let manifests = patterns(&MANIFESTS.iter().map(|pattern| pattern.to_string()).collect::<Vec<_>>())?;
         // A script that the command names is part of the command.
-        let words = self.command.split(|c: char| c.is_whitespace() || ";&|<>()=\"'".contains(c));
-        let named: Vec<_> = words.map(|word| word.trim_start_matches("./")).collect();
+        let named = crossing_model::named_paths(self.command);
         let matters = |(path, object): &(&String, &String)| {
-            manifests.matches(path) || named.contains(&path.as_str()) || object.starts_with(SUBMODULE_MODE)
+            manifests.matches(path) || named.contains(*path) || object.starts_with(SUBMODULE_MODE)
         };
         let tools = (
             self.command,
