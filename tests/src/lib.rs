@@ -29,6 +29,7 @@ mod mcp;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod merging;
+mod mishaps;
 mod paperclip;
 mod phone;
 mod pictures;

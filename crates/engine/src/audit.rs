@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crossing_git::{Commit, Mirror, Repository};
+use crossing_git::{Commit, Mirror};
 use crossing_model::{
     BlobSink, CommitId, Decision, Device, Digest, Feature, GivenVerdict, GoalId, Outcome, Problem, Project,
     ProjectId, Status,
@@ -18,8 +18,7 @@ use crate::engine::{Shared, blocking};
 use crate::jobs::trailers;
 
 pub async fn audit(shared: Arc<Shared>, id: ProjectId) -> Result<AuditView, Problem> {
-    let repository = Repository::at(&shared.project(&id)?.path);
-    let mirror = Mirror::new(shared.home.of_project(&id, "mirror.git"), repository);
+    let mirror = shared.home.mirror(&*shared.project(&id)?);
     let runtime = tokio::runtime::Handle::current();
     blocking(move || {
         let store = Store::open(&shared.home.database())?;

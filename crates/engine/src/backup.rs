@@ -11,7 +11,7 @@ use std::path::Path;
 use crossing_model::{Code, Problem};
 use crossing_store::{Durability, Store};
 
-use crate::home::DATABASE;
+use crate::home::{DATABASE, check_database};
 use crate::room::RESERVE;
 
 /// Returns the size of the copy in bytes. `to` must not exist, and appears whole or not at all.
@@ -20,6 +20,7 @@ pub fn back_up(home: &Path, to: &Path) -> Result<u64, Problem> {
         Problem::new(Code::Environment, format!("Cannot back up to {}: {error}.", to.display()))
             .hint("Check that the folder above it exists and is yours, and that its disk has room.")
     };
+    check_database(home)?;
     if !home.join(DATABASE).exists() {
         return Err(Problem::new(
             Code::NotFound,
@@ -69,10 +70,12 @@ fn copy_database(from: &Path, to: &Path) -> Result<(), crossing_store::Error> {
 /// What can be made again, or belongs to the daemon that is running. `path` is from the home.
 fn is_left_out(path: &[&str]) -> bool {
     match path {
-        [RESERVE | "models" | "environment.json"] => true,
+        [RESERVE | "models" | "sandbox" | "environment.json"] => true,
         [name] if name.starts_with(DATABASE) || name.starts_with("daemon.log") => true,
         ["projects", _, "workspaces" | "cache" | "builds" | "passed.json"] => true,
         ["projects", _, "mirror.git", "guard" | "landing"] => true,
+        // It links to the owner's own store.
+        [.., "lfs-source"] => true,
         [.., name] => name.ends_with(".lock") || name.starts_with(".tmp") || name.starts_with("tmp_"),
         [] => false,
     }

@@ -130,9 +130,11 @@ impl Engine {
                 format!("A request's key has 1 to {MAX_KEY_BYTES} bytes."),
             ));
         }
-        if !matches!(request.command, Command::Project { .. }) {
-            self.device(caller).iter().try_for_each(Device::check_not_connector)?;
-        }
+        // Finding out stores files and reads the owner's repository.
+        self.device(caller).iter().try_for_each(|device| match &request.command {
+            Command::Project { command, .. } => device.check_scope(command),
+            _ => device.check_not_connector(),
+        })?;
         let findings = self.find_out(&request.command).await;
         // A trigger that is full stays so for longer than anyone waits.
         let is_event =
@@ -203,11 +205,12 @@ impl Engine {
         }
     }
 
-    /// The slow part that follows a command.
+    /// The slow part that follows a command. It must not act on what the command names: with a key that was used
+    /// before, the answer is another command's, and this one was never checked.
     async fn clear_away(&self, command: &Command) -> Result<(), Problem> {
-        let Command::ForgetProject { project } = command else { return Ok(()) };
-        let folder = self.shared.home.of_project(project, "");
-        blocking(move || crossing_git::workspace::remove_folder(&folder).map_err(storage_problem)).await
+        let Command::ForgetProject { .. } = command else { return Ok(()) };
+        let home = self.shared.home.clone();
+        blocking(move || home.remove_forgotten().map_err(storage_problem)).await
     }
 
     pub fn device(&self, id: &DeviceId) -> Option<Device> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crossing_git::{Mirror, Repository};
 use crossing_model::{FeatureId, Hand, Problem, ProjectId};
 
 use crate::config::read_config;
@@ -23,7 +22,7 @@ pub async fn find_out(
     else {
         return Ok(Findings::Branch { config, head: None });
     };
-    let mirror = Mirror::new(shared.home.of_project(id, "mirror.git"), Repository::at(&project.path));
+    let mirror = shared.home.mirror(&project);
     let head = mirror.repository().find_branch(&branch.name).await?;
     if let Some(head) = head.as_ref().filter(|_| submits) {
         mirror.take_back(&branch.name, &base.commit, head).await?;

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crossing_model::{BuildId, Code, Problem, ProjectId};
+use crossing_git::{Mirror, Repository};
+use crossing_model::{BuildId, Code, Problem, Project, ProjectId};
 use crossing_store::{Blobs, Store};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
@@ -13,6 +14,7 @@ use rustix::io::Errno;
 pub const LOCK: &str = "daemon.lock";
 pub const DATABASE: &str = "crossing.db";
 const BLOBS: &str = "blobs";
+const FORGOTTEN: &str = ".tmp-forgotten-";
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -42,22 +44,30 @@ impl Home {
         let forks = File::create(folder.join("forks.lock")).map_err(unusable)?;
         forks.lock().map_err(unusable)?;
         let home = Self(folder.canonicalize().map_err(unusable)?);
-        home.sweep();
+        // What a killed daemon left.
+        for folder in [&home.0, &home.0.join(BLOBS)] {
+            if let Err(error) = sweep(folder, ".tmp") {
+                tracing::warn!(folder = %folder.display(), %error, "temporary file not removed");
+            }
+        }
         Ok((home, [lock, forks]))
     }
 
-    /// Removes the temporary files and folders that a killed daemon left.
-    fn sweep(&self) {
-        let entries =
-            [self.0.clone(), self.0.join(BLOBS)].map(std::fs::read_dir).into_iter().flatten().flatten();
-        for entry in entries.flatten().filter(|it| it.file_name().as_encoded_bytes().starts_with(b".tmp")) {
-            if let Err(error) = crossing_git::workspace::remove_folder(&entry.path()) {
-                tracing::warn!(path = %entry.path().display(), %error, "temporary file not removed");
-            }
+    /// Leaves a project's folder for `remove_forgotten`, or after a kill for the next daemon.
+    pub fn forget(&self, project: &ProjectId) {
+        let aside = self.0.join(format!("{FORGOTTEN}{project}"));
+        if let Err(error) = std::fs::rename(self.of_project(project, ""), aside)
+            && error.kind() != io::ErrorKind::NotFound
+        {
+            tracing::warn!(%project, %error, "a forgotten project's folder stays");
         }
     }
 
-    pub fn folder(&self) -> &std::path::Path {
+    pub fn remove_forgotten(&self) -> io::Result<()> {
+        sweep(&self.0, FORGOTTEN)
+    }
+
+    pub fn folder(&self) -> &Path {
         &self.0
     }
 
@@ -65,20 +75,17 @@ impl Home {
         self.0.join(DATABASE)
     }
 
-    /// A fresh database in place of a lost one would have the daemon delete the keys that it does not name.
     pub fn open_store(&self) -> Result<Store, crossing_store::Error> {
-        let was_used = ["projects", "push"].iter().any(|folder| self.0.join(folder).exists());
-        if was_used && self.database().metadata().is_ok_and(|file| file.len() == 0) {
-            return Err(crossing_store::Error::Damaged(format!("{} is empty", self.database().display())));
-        }
-        if was_used && !self.database().exists() {
-            return Err(crossing_store::Error::Damaged(format!("{} is missing", self.database().display())));
-        }
+        check_database(&self.0)?;
         Store::open(&self.database())
     }
 
     pub fn blobs(&self) -> Blobs {
         Blobs::new(self.0.join(BLOBS))
+    }
+
+    pub fn mirror(&self, project: &Project) -> Mirror {
+        Mirror::new(self.of_project(&project.id, "mirror.git"), Repository::at(&project.path))
     }
 
     /// Holds the build's output.
@@ -90,6 +97,30 @@ impl Home {
     pub fn of_project(&self, project: &ProjectId, part: &str) -> PathBuf {
         self.0.join("projects").join(project.as_str()).join(part)
     }
+}
+
+/// Removes all that it can of the files and folders whose names begin with `prefix`.
+fn sweep(folder: &Path, prefix: &str) -> io::Result<()> {
+    let mut swept = Ok(());
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+            swept = swept.and(crossing_git::workspace::remove_folder(&entry.path()));
+        }
+    }
+    swept
+}
+
+/// A fresh database in place of a lost one would have the daemon delete the keys that it does not name.
+pub fn check_database(home: &Path) -> Result<(), crossing_store::Error> {
+    let was_used = ["projects", "push"].iter().any(|folder| home.join(folder).exists());
+    let database = home.join(DATABASE);
+    if was_used && database.metadata().is_ok_and(|file| file.len() == 0) {
+        return Err(crossing_store::Error::Damaged(format!("{} is empty", database.display())));
+    }
+    if was_used && !database.exists() {
+        return Err(crossing_store::Error::Damaged(format!("{} is missing", database.display())));
+    }
+    Ok(())
 }
 
 pub fn storage_problem(error: io::Error) -> Problem {

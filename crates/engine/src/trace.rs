@@ -28,6 +28,8 @@ fn path(home: &Home, project: &ProjectId, job: JobId) -> PathBuf {
 }
 
 pub fn reporter(home: &Home, hub: Arc<Hub>, project: &ProjectId, job: JobId) -> Reporter {
+    // A backup may hold the trace of a later job than its database knows, whose id is then given again.
+    let _ = std::fs::remove_file(path(home, project, job));
     let append = appender(home, project, job);
     let key = ViewKey::Activity(project.clone(), job);
     Arc::new(move |activity| {

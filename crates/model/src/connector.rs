@@ -27,7 +27,7 @@ impl Device {
     }
 
     /// A command that is not named here is closed to connectors.
-    pub(crate) fn check_scope(&self, command: &ProjectCommand) -> Result<(), Problem> {
+    pub fn check_scope(&self, command: &ProjectCommand) -> Result<(), Problem> {
         // An assistant reads pages and mail, so what it passes on may be anybody's wish.
         let may_run = self.kind == DeviceKind::Connector;
         let is_open = match command {

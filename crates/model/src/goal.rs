@@ -52,6 +52,9 @@ pub struct Goal {
     pub millis: u64,
     /// How often the owner has raised a brake. Each time grants the limits once more.
     pub raises: u32,
+    /// How often in a row a full disk has held it up.
+    #[serde(default)]
+    pub times_out_of_room: u32,
 
     /// The project's count of Stops, when the latest one reached this goal.
     pub last_stop: u64,

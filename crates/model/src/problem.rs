@@ -80,6 +80,11 @@ impl Problem {
     }
 }
 
+/// One to a line, to follow a colon.
+pub(crate) fn listed(reasons: &[String]) -> String {
+    reasons.iter().map(|reason| format!("\n  - {reason}")).collect()
+}
+
 /// The last of an error's chain, which is the one that says what happened.
 pub fn root_cause(error: &dyn std::error::Error) -> &dyn std::error::Error {
     error.source().map_or(error, |source| root_cause(source))

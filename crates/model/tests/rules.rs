@@ -58,12 +58,15 @@ fn end_all(project: &mut Project, result: &JobResult, now: u64) {
     }
 }
 
-fn send(project: &Project, command: ProjectCommand, stops_seen: u64) -> Result<Project, Code> {
+fn phone() -> Device {
     let key = PublicKey::from_bytes(&[]);
     let (name, kind, paired_at) = ("phone".into(), DeviceKind::Phone, Timestamp(0));
-    let device = Device { id: key.device_id(), name, kind, key, may_verify: true, paired_at, revoked: false };
+    Device { id: "phone".into(), name, kind, key, may_verify: true, paired_at, revoked: false }
+}
+
+fn send(project: &Project, command: ProjectCommand, stops_seen: u64) -> Result<Project, Code> {
     let facts = Facts { now: project.charged_until, stops_seen, ..Facts::default() };
-    apply(project, &device, command, &facts).map(|(project, _)| project).map_err(|problem| problem.code)
+    apply(project, &phone(), command, &facts).map(|(project, _)| project).map_err(|problem| problem.code)
 }
 
 fn trouble(code: Code) -> JobResult {
@@ -99,6 +102,43 @@ fn a_goal_goes_on_by_itself_when_the_disk_has_room_again() {
     assert!(project.jobs.is_empty());
     settle(&mut project, later, true);
     assert_eq!(project.features[&"a".into()].status, Status::InProgress);
+}
+
+/// Ends the running jobs on a full disk, which has room at the next look. Returns whether the work goes on.
+fn fills_the_disk(project: &mut Project) -> bool {
+    let now = project.charged_until.0;
+    assert!(!project.jobs.is_empty());
+    end_all(project, &trouble(Code::DiskFull), now);
+    settle(project, now, false);
+    settle(project, now + HOUR, true);
+    !project.jobs.is_empty()
+}
+
+#[test]
+fn a_goal_that_keeps_filling_the_disk_waits_for_the_owner() {
+    let mut project = project(&["a", "b"], Limits::default());
+    // Two jobs of one goal meet each full disk.
+    Arc::make_mut(project.features.get_mut(&"b".into()).unwrap()).goal = GoalId(1);
+    project.goals.remove(&GoalId(2));
+    settle(&mut project, 0, true);
+    assert_eq!(project.jobs.len(), 2);
+    assert_eq!([(); 3].map(|()| fills_the_disk(&mut project)), [true, true, false]);
+
+    let mut project = send(&project, ProjectCommand::Resume { goal: None }, 0).unwrap();
+    settle(&mut project, 3 * HOUR, true);
+    assert_eq!([(); 2].map(|()| fills_the_disk(&mut project)), [true, true]);
+    end_all(&mut project, &JobResult::NoBase { culprits: Vec::new() }, 5 * HOUR);
+    settle(&mut project, 5 * HOUR, true);
+    assert_eq!([(); 3].map(|()| fills_the_disk(&mut project)), [true, true, false]);
+}
+
+#[test]
+fn a_check_of_the_target_that_keeps_filling_the_disk_waits_for_the_owner() {
+    let mut project = project(&["a"], Limits::default());
+    Arc::make_mut(project.goals.get_mut(&GoalId(1)).unwrap()).stage = Stage::Checking;
+    settle(&mut project, 0, true);
+    assert_eq!([(); 3].map(|()| fills_the_disk(&mut project)), [true, true, false]);
+    assert!(project.goals[&GoalId(1)].stage.is_stuck());
 }
 
 #[test]
@@ -237,4 +277,26 @@ fn what_a_revoked_device_verified_needs_a_verdict_again() {
     assert!(lands(&project));
     record(&mut project, Event::Revoked { device: "phone".into() }, Timestamp(0));
     assert_eq!((project.features[&"a".into()].status, lands(&project)), (Status::Implemented, false));
+}
+
+#[test]
+fn a_device_that_is_revoked_during_a_landing_loses_its_verdict_unless_that_lands() {
+    let revoked = [Device { revoked: true, ..phone() }];
+    let held = JobResult::Held { hold: with_held_landing().held.unwrap().hold };
+    for (result, status) in [
+        (held, Status::Implemented),
+        (JobResult::TargetMoved, Status::Implemented),
+        (JobResult::Landed, Status::Merged),
+    ] {
+        let mut project = with_held_landing();
+        let landing = project.landing.clone().unwrap();
+        record(&mut project, Event::Started { job: JobKind::Land { landing } }, Timestamp(0));
+        assert_eq!(project.revocations(&revoked), []);
+        end_all(&mut project, &result, 0);
+        assert_eq!(project.revocations(&[phone()]), []);
+        for event in project.revocations(&revoked) {
+            record(&mut project, event, Timestamp(0));
+        }
+        assert_eq!(project.features[&"a".into()].status, status);
+    }
 }

@@ -30,7 +30,8 @@ pub async fn require_device(
     let authorization = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     let token = authorization.and_then(|value| value.strip_prefix("Bearer "));
     let device = token.and_then(|token| daemon.gate.bearer(token, steady(), |id| daemon.engine.device(id)));
-    let device = in_good_standing(device.ok_or_else(unpaired)?)?;
+    let device = device.ok_or_else(unpaired)?;
+    device.check_paired()?;
     seat.belongs_to(device.id.clone());
     request.extensions_mut().insert(device);
     Ok(next.run(request).await)
@@ -53,7 +54,7 @@ pub async fn session(State(daemon): State<Arc<Daemon>>, body: Proof) -> Result<J
     let SessionRequest { device, challenge, signature } = body.json()?;
     let device = daemon.engine.device(&device).ok_or_else(unpaired)?;
     check(&device.key, &challenge, &signature)?;
-    let device = in_good_standing(device)?;
+    device.check_paired()?;
     daemon.gate.spend(&challenge.nonce, steady())?;
     Ok(daemon.session_for(device))
 }
@@ -104,15 +105,7 @@ fn check(key: &PublicKey, challenge: &Challenge, signature: &Signature) -> Resul
     Err(Problem::new(Code::BadSignature, "The challenge was not signed with this device's key."))
 }
 
-fn in_good_standing(device: Device) -> Result<Device, Problem> {
-    if device.revoked {
-        return Err(Problem::new(Code::Revoked, "This device was revoked.").hint(PAIR));
-    }
-    Ok(device)
-}
-
 fn unpaired() -> Problem {
-    Problem::new(Code::Unpaired, "This device is not paired with the desktop.").hint(PAIR)
+    Problem::new(Code::Unpaired, "This device is not paired with the desktop.")
+        .hint("Run `crossing pair` on the desktop.")
 }
-
-const PAIR: &str = "Run `crossing pair` on the desktop.";

@@ -45,7 +45,10 @@ impl Blobs {
 impl BlobSink for Blobs {
     /// Fails if the bytes are no longer those that the digest names.
     fn get(&self, digest: &Digest) -> io::Result<Vec<u8>> {
-        let bytes = std::fs::read(self.find(digest).ok_or(io::ErrorKind::NotFound)?)?;
+        if !digest.is_well_formed() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let bytes = std::fs::read(self.path(digest))?;
         if Digest::of(&bytes) != *digest {
             return Err(io::Error::new(io::ErrorKind::InvalidData, "its content does not match its hash"));
         }

@@ -85,7 +85,7 @@ impl Tools {
 
     pub fn new(shared: &Shared, project: &Project) -> Self {
         let (folder, blobs) = (|part| shared.home.of_project(&project.id, part), shared.home.blobs());
-        let mirror = Mirror::new(folder("mirror.git"), Repository::at(&project.path));
+        let mirror = shared.home.mirror(project);
         mirror.sweep(!project.jobs.is_empty());
         let (scratch, cache) = (folder("workspaces"), folder("cache"));
         let workspaces =

@@ -79,8 +79,8 @@ struct Running {
     wake_at: Option<Timestamp>,
     /// Events that have come in and are not stored yet.
     inbox: Vec<Event>,
-    /// The same for Stops.
-    stops: Vec<(DeviceId, Request)>,
+    /// The same for Stops, each with what kept it from being stored.
+    stops: Vec<(DeviceId, Request, Problem)>,
     /// The last job that began before the repository was moved.
     moved_after: JobId,
 }
@@ -108,7 +108,6 @@ impl Reconciler {
             let id = project.id.clone();
             this.adopt(project);
             this.receive(&id, Event::Restarted);
-            this.void_revoked_verdicts(&id);
             this.wake(&id);
         }
         this.notify();
@@ -235,16 +234,6 @@ impl Reconciler {
         for tried in tries {
             let sender = self.sender.clone();
             self.runtime.spawn(async move { sender.send(Message::Pushed(Box::new(tried.await))).is_ok() });
-        }
-    }
-
-    /// Also at start-up, in case the daemon was killed between a revocation and this.
-    fn void_revoked_verdicts(&mut self, id: &ProjectId) {
-        let project = self.shared.project(id).expect("a project is only forgotten as a whole");
-        let revoked: Vec<_> =
-            self.shared.devices().iter().filter(|it| it.revoked).map(|it| it.id.clone()).collect();
-        for device in revoked.into_iter().filter(|device| project.verified_by(device).next().is_some()) {
-            self.receive(id, Event::Revoked { device });
         }
     }
 

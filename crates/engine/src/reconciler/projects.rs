@@ -82,6 +82,7 @@ impl Reconciler {
                 .hint("Stop it, and try again."));
         }
         self.write(|change| change.forget(id).and_then(|()| accepted.store(change)))?;
+        self.shared.home.forget(id);
         self.projects.remove(id);
         self.shared.projects.write().expect("no reader of the projects panics").remove(id);
         views::publish_desktop(&self.shared);

@@ -130,7 +130,7 @@ impl Reconciler {
             (Command::RevokeDevice { device }, _) => {
                 self.put_device(Device { revoked: true, ..self.known_device(device)? }, Some(&accepted))?;
                 for project in self.projects.keys().cloned().collect::<Vec<_>>() {
-                    self.void_revoked_verdicts(&project);
+                    self.wake(&project);
                 }
             }
             (Command::AllowVerdicts { device, allowed }, _) => {

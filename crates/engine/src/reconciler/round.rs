@@ -22,6 +22,10 @@ const TAKEN_IDS: u32 = 300;
 impl Reconciler {
     pub(super) fn round(&mut self, mut project: Project, request: Option<&Accepted>) -> Result<(), Problem> {
         let (id, time) = (project.id.clone(), now());
+        // A smaller change may fit where a Stop did not, and would start again what that has killed.
+        if let Some((.., cause)) = self.running(&id).stops.first() {
+            return Err(cause.clone());
+        }
         let before = self.shared.project(&id)?;
         let mut events = self.running(&id).inbox.clone();
         for event in &mut events {
@@ -44,6 +48,11 @@ impl Reconciler {
                     .extend(project.features.values().map(|feature| (feature.id().clone(), feature.status)));
             }
             record(&mut project, event.clone(), time);
+        }
+        let revocations = project.revocations(&self.shared.devices());
+        for event in revocations {
+            record(&mut project, event.clone(), time);
+            events.push(event);
         }
         let actions = if self.closing { Vec::new() } else { settle(&mut project, &mut events, time)? };
 

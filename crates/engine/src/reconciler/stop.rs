@@ -12,7 +12,7 @@ impl Reconciler {
     pub(super) fn stop_unstored(
         &mut self,
         mut stopped: Project,
-        stop: (DeviceId, Request),
+        (caller, request): (DeviceId, Request),
         cause: Problem,
     ) -> Problem {
         let running = self.running(&stopped.id);
@@ -21,8 +21,8 @@ impl Reconciler {
                 running.jobs.get(&job).into_iter().for_each(|job| job.cancel());
             }
         }
-        running.stops.retain(|(_, earlier)| earlier.command != stop.1.command);
-        running.stops.push(stop);
+        running.stops.retain(|(_, earlier, _)| earlier.command != request.command);
+        running.stops.push((caller, request, cause.clone()));
         running.wake_at = Some(now().plus_millis(STORE_RETRY_MILLIS));
         let message = format!("The work is stopped, but a restart of the daemon would resume it. {cause}");
         Problem { message, ..cause }
@@ -31,7 +31,7 @@ impl Reconciler {
     /// Returns whether none is left.
     pub(super) fn store_stops(&mut self, project: &ProjectId) -> bool {
         let stops = self.projects.get_mut(project).map(|running| std::mem::take(&mut running.stops));
-        for (caller, request) in stops.into_iter().flatten() {
+        for (caller, request, _) in stops.into_iter().flatten() {
             // One that fails again is kept again.
             let _ = self.request(&caller, request, Ok(Findings::Nothing));
         }

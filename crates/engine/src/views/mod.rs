@@ -15,8 +15,8 @@ mod until;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crossing_model::{Code, FeatureId, GoalId, Job, Problem, Project, Stacking};
-use crossing_protocol::{DesktopView, IdeasView, ProjectEntry, ProjectView, View, ViewKey};
+use crossing_model::{Code, FeatureId, GoalId, Job, Problem, Project, Role, Stacking};
+use crossing_protocol::{CardView, DesktopView, IdeasView, ProjectEntry, ProjectView, View, ViewKey};
 use crossing_store::Store;
 
 use crate::engine::Shared;
@@ -73,7 +73,7 @@ pub fn publish_project(shared: &Shared, before: Option<&Project>, project: &Proj
         same(it.builds.values(), project.builds.values()) && Arc::ptr_eq(&it.config, &project.config)
     });
     for goal in project.goals.values() {
-        let view = board.goal(goal);
+        let (view, agent) = (board.goal(goal), goal.config.agent.for_role(Role::Maker).label);
         for feature in view.features.iter().filter(|feature| feature.commit.is_some()) {
             let key = ViewKey::Card(id.clone(), feature.plan.id.clone());
             let shown = shared.hub.get(&key);
@@ -82,10 +82,11 @@ pub fn publish_project(shared: &Shared, before: Option<&Project>, project: &Proj
             let old = before.and_then(|before| before.features.get(&feature.plan.id));
             let unchanged = old.is_some_and(|old| Arc::ptr_eq(old, &project.features[&feature.plan.id]));
             let builds = || board.card_builds(&project.features[&feature.plan.id]);
-            if !unchanged
-                || shown
-                    .is_none_or(|card| card.feature != *feature || !same_builds && card.builds != builds())
-            {
+            let is_current = |card: &CardView| {
+                (&card.feature, &card.goal_title, &card.agent) == (feature, &goal.title, &agent)
+                    && (same_builds || card.builds == builds())
+            };
+            if !unchanged || !shown.is_some_and(is_current) {
                 put.push((key, View::Card(Box::new(board.card(shared, feature.clone(), shown)))));
             }
         }

@@ -57,7 +57,7 @@ impl Project {
 
     pub(super) fn start_plan(&mut self, text: &str, goal: Goal, facts: &Facts) -> Result<GoalId, Problem> {
         let refuse = |reasons: Vec<String>| {
-            let reasons: String = reasons.iter().map(|reason| format!("\n  - {reason}")).collect();
+            let reasons = crate::problem::listed(&reasons);
             Problem::new(Code::BadPlan, format!("The plan is not valid, so nothing was started:{reasons}"))
                 .hint("Fix the plan and start it again.")
         };
@@ -159,7 +159,7 @@ impl Project {
         self.goals[&id].check_stop_seen(facts)?;
         let config = Arc::clone(&self.config);
         let goal = self.goal_mut(id);
-        goal.config = config;
+        (goal.config, goal.times_out_of_room) = (config, 0);
         Ok(goal)
     }
 

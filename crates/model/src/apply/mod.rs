@@ -185,8 +185,8 @@ impl Project {
 impl Device {
     pub fn check_paired(&self) -> Result<(), Problem> {
         if self.revoked {
-            return Err(Problem::new(Code::Revoked, format!("The device \"{}\" was revoked.", self.name))
-                .hint("Pair it again with `crossing pair`."));
+            return Err(Problem::new(Code::Revoked, "This device was revoked.")
+                .hint("Run `crossing pair` on the desktop."));
         }
         Ok(())
     }

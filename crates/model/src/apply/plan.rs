@@ -213,6 +213,6 @@ impl Project {
 }
 
 fn refusal(cause: &str, reasons: &[String]) -> Problem {
-    let reasons: String = reasons.iter().map(|reason| format!("\n  - {reason}")).collect();
+    let reasons = crate::problem::listed(reasons);
     Problem::new(Code::BadPlan, format!("{cause}, so nothing was changed:{reasons}"))
 }

@@ -200,7 +200,7 @@ impl Project {
         if reasons.is_empty() {
             return Ok(());
         }
-        let reasons: String = reasons.iter().map(|reason| format!("\n  - {reason}")).collect();
+        let reasons = crate::problem::listed(&reasons);
         Err(Problem::new(
             Code::BadPlan,
             format!("{name} cannot be a plan, so nothing was imported:{reasons}"),

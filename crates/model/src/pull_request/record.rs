@@ -1,6 +1,7 @@
 //! How a pull request follows its pushes, GitHub's news, and what a look finds.
 
 use super::{CI_LOG_BYTES, MergedBy, Opened, PUSHED_PREFIX, PullFinding, PullRequest, PullState, PullStatus};
+use crate::origin::is_web_link;
 use crate::{
     Code, CommitId, Decision, Digest, Feature, FeatureId, Fix, Landing, Outcome, Pin, Problem, Project,
     Sight, Status, Timestamp,
@@ -185,11 +186,10 @@ impl Project {
 }
 
 fn check_news(news: &PullStatus) -> Result<(), Problem> {
-    let is_web = |url: &str| url.starts_with("https://") || url.starts_with("http://");
-    let is_sound = news.opened.iter().all(|Opened { url, .. }| is_web(url))
+    let is_sound = news.opened.iter().all(|Opened { url, .. }| is_web_link(url))
         && serde_json::to_vec(news).is_ok_and(|json| json.len() <= MAX_NEWS_BYTES)
         && match &news.state {
-            PullState::Red { ci } => is_web(&ci.url),
+            PullState::Red { ci } => is_web_link(&ci.url),
             PullState::Unconfirmed { .. } => false,
             _ => true,
         };

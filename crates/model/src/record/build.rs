@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::WAITS_FOR_ROOM;
 use crate::{
     Build, BuildFailure, BuildId, BuildState, Candidate, Code, JobId, JobKind, JobResult, Problem, Project,
     Stacking, Timestamp,
@@ -10,8 +11,6 @@ use crate::{
 
 /// How many builds of one name stay listed.
 pub const LISTED_BUILDS: usize = 10;
-/// A build that fills the disk itself frees it again when it ends, and would go round for ever.
-const WAITS_FOR_ROOM: u32 = 2;
 
 impl Project {
     /// Its features are not fixed yet: the next candidate is made of whatever waits then.

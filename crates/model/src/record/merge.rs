@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Culprit, DeviceId, FeatureId, Fix, Held, Hold, JobResult, Landing, Pin, Project, Sight, Stack, Status,
-    Timestamp,
+    Culprit, Device, DeviceId, Event, FeatureId, Fix, Held, Hold, JobResult, Landing, Pin, Project, Sight,
+    Stack, Status, Timestamp,
 };
 
 /// For what is cheap to look at again.
@@ -19,8 +19,14 @@ impl Project {
             .is_some_and(|it| it.status.is_waiting() && it.commit() == Some(&pin.commit))
     }
 
+    /// Due before every round decides, since a landing that is under way keeps its verdicts until it fails.
+    pub fn revocations(&self, devices: &[Device]) -> Vec<Event> {
+        let revoked = devices.iter().filter(|it| it.revoked && self.verified_by(&it.id).next().is_some());
+        revoked.map(|it| Event::Revoked { device: it.id.clone() }).collect()
+    }
+
     /// The features that wait to merge on the word of this device.
-    pub fn verified_by(&self, device: &DeviceId) -> impl Iterator<Item = &FeatureId> {
+    fn verified_by(&self, device: &DeviceId) -> impl Iterator<Item = &FeatureId> {
         let verified =
             self.features.values().filter(|it| it.status == Status::Verified && !self.is_landing(it.id()));
         verified

@@ -1,8 +1,23 @@
-//! What follows when stored evidence is damaged, or the repository is moved.
+//! What follows when stored evidence is damaged, the disk is full, or the repository is moved.
 
-use crate::{Code, Digest, Project, Sight};
+use super::WAITS_FOR_ROOM;
+use crate::{Code, Digest, GoalId, Problem, Project, Sight};
 
 impl Project {
+    /// The goal goes on once there is room, unless it keeps filling the disk.
+    pub(super) fn run_out_of_room(&mut self, id: GoalId, problem: &Problem) {
+        let goal = self.goal_mut(id);
+        // Jobs that meet the same full disk count once.
+        goal.times_out_of_room += u32::from(goal.halt.is_none());
+        if goal.times_out_of_room <= WAITS_FOR_ROOM {
+            return self.trouble(id, problem);
+        }
+        let times = std::mem::take(&mut goal.times_out_of_room);
+        let message = format!("The disk has filled up {times} times in a row during this goal.");
+        let hint = "Free more space, or have its commands write less. Then try again.";
+        self.trouble(id, &Problem::new(Code::Environment, message).hint(hint));
+    }
+
     /// A delivery is replayed, which voids its verdict. A draft goes back to before its evidence.
     pub(super) fn lose_evidence(&mut self, lost: &Digest) {
         for id in self.features.keys().cloned().collect::<Vec<_>>() {

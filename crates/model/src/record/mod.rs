@@ -21,6 +21,8 @@ use crate::{
 const LONGEST_CHARGE_MILLIS: u64 = 30_000;
 /// For a rate limit that names no end, or one that has already passed.
 const REST_MILLIS: u64 = 60_000;
+/// A job that fills the disk itself frees it again when it ends, and would go round for ever.
+const WAITS_FOR_ROOM: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
@@ -231,12 +233,18 @@ impl Project {
         }
         if let Some(goal) = self.goal_of_job(&job.kind) {
             match &result {
+                JobResult::Trouble { problem } if problem.code == Code::DiskFull => {
+                    self.run_out_of_room(goal, problem);
+                }
                 JobResult::Trouble { problem } => self.trouble(goal, problem),
                 JobResult::RateLimited { until } => {
                     let until = until.filter(|until| *until > now).unwrap_or(now.plus_millis(REST_MILLIS));
                     let agents = &self.goals[&goal].config.agent;
                     self.resting.extend(job.kind.role().map(|role| (agents.for_role(role).kind, until)));
                 }
+                // The target is checked again each time that a planner has waited for room.
+                JobResult::CutShort | JobResult::TargetPassed => {}
+                _ if self.goals[&goal].times_out_of_room > 0 => self.goal_mut(goal).times_out_of_room = 0,
                 _ => {}
             }
         }

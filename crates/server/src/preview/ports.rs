@@ -34,8 +34,7 @@ impl Ports {
     }
 
     pub fn write(&self, ledger: &Ledger) -> Result<(), Problem> {
-        let (json, draft) = (serde_json::to_vec(ledger).expect("it is JSON"), self.0.with_extension("new"));
-        std::fs::write(&draft, json).and_then(|()| std::fs::rename(&draft, &self.0)).map_err(|error| {
+        crossing_private::write(&self.0, serde_json::to_vec(ledger).expect("it is JSON")).map_err(|error| {
             Problem::new(Code::Environment, format!("Cannot write {}: {error}.", self.0.display()))
                 .hint("Check that the disk has room.")
         })
