@@ -6,8 +6,8 @@ mod app;
 #[path = "../src/harness/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod harness;
-mod history;
 mod heavy;
+mod history;
 mod phone;
 mod projects;
 mod repository;

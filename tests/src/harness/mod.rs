@@ -1,9 +1,9 @@
 //! An owner's desk in a temporary folder: a real repository, the real binary and its daemon. Only the agent is
 //! scripted.
 
-mod browser;
 #[allow(dead_code, reason = "the benchmarks use the rest")]
 mod api;
+mod browser;
 mod caps;
 mod clock;
 mod history;
@@ -19,8 +19,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub use browser::{Browser, invitation};
 pub use api::Api;
+pub use browser::{Browser, invitation};
 pub use history::real_sized_feature;
 pub use outside::outside;
 pub use plan::feature;
