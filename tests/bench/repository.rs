@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{Api, Desk, feature, usage};
+use crate::harness::{Api, Desk, Ran, feature, usage};
 use crate::history::round;
 use crate::projects::{last_word_to_card, until_quiet};
 use crate::table::{Figure, Table, median, timed};
@@ -61,11 +61,31 @@ pub fn run(table: &mut Table) {
     let memory = |figures: &Figures| Figure::Bytes(figures.memory);
     table.ratio("The daemon's peak memory, 50,000 files", memory(&large), ("50 files", memory(&small)), 2.0);
 
-    let [small, large] = [50, 500].map(|megabytes| one_feature(&mut inputs::modules(megabytes)));
+    let [(small, small_copy), (large, large_copy)] = [50, 500].map(|megabytes| {
+        let mut desk = inputs::modules(megabytes);
+        (one_feature(&mut desk), plain_copy(&desk))
+    });
+    table.beside(
+        "An agent's workspace, 500 MB of `node_modules`",
+        large.of(WORKSPACE),
+        ("`cp -a`", large_copy),
+    );
+    table.beside("`cp -a` of 500 MB", large_copy, ("50 MB", small_copy));
     for (work, time) in large.growing.iter().skip(2) {
         table.ratio(&format!("{work}, 500 MB of `node_modules`"), *time, ("50 MB", small.of(work)), 10.0);
     }
     table.ratio("The daemon's peak memory, 500 MB", memory(&large), ("50 MB", memory(&small)), 2.0);
+}
+
+/// Of the `node_modules` that setup has made. The median of three, all of which stay, as workspaces do.
+fn plain_copy(desk: &Desk) -> Duration {
+    let made = "find \"$CROSSING_HOME\"/projects/*/cache -name node_modules -prune";
+    let made = Ran::of(desk.command("sh").args(["-c", made])).ok();
+    let made = made.lines().next().expect("the result of setup is kept");
+    median((0..3).map(|copy| {
+        let to = desk.scripts().join(format!("copy-{copy}"));
+        timed(|| drop(Ran::of(desk.command("cp").args(["-a", made]).arg(to)).ok()))
+    }))
 }
 
 /// Takes `a` to its merge with an instant agent, and `b` to its card with one that takes its time.
