@@ -4,14 +4,16 @@
 
 mod build;
 mod checklist;
+mod merge;
 mod testflight;
 mod trigger;
+mod work;
 
 use std::collections::BTreeSet;
 
 use crate::{
-    Code, CommitId, Event, Feature, Goal, GoalId, Halt, Hold, Job, JobId, JobKind, Pin, Project, Role, Sight,
-    Stack, Stacking, Stage, Status, Timestamp,
+    Code, CommitId, Event, Feature, Goal, GoalId, Halt, Job, JobId, JobKind, Pin, Project, Role, Sight,
+    Stacking, Stage, Status, Timestamp,
 };
 
 /// Work starts only on a head that was seen this recently.
@@ -186,162 +188,6 @@ impl<'a> Round<'a> {
                     .unfinished(id)
                     .is_some_and(|it| !it.superseded && it.hand != Some(crate::Hand::Wanted))
             })
-    }
-
-    fn prepare_goals(&mut self) {
-        let project = self.project;
-        for goal in project.goals.values() {
-            if goal.stage == Stage::Queued && goal.halt.is_none() && project.goal_ahead(goal).is_none() {
-                self.record(Event::Dequeued { goal: goal.id });
-            }
-            let due = project.jobs_of(goal.id).all(|job| job.kind.feature().is_some())
-                && (goal.stage == Stage::Checking && goal.halt.is_none()
-                    || goal.wants_planner() && self.is_rested(goal, Role::Planner));
-            if !due {
-                continue;
-            }
-            let Some(target) = self.fresh_head().cloned() else { continue };
-            if goal.wants_planner() {
-                let stack = Stack { target, features: self.stacking.waiting() };
-                self.start(JobKind::Plan { goal: goal.id, stack });
-            } else if goal.repair {
-                self.record(Event::CheckSkipped { goal: goal.id });
-            } else {
-                self.start(JobKind::CheckTarget { goal: goal.id, target });
-            }
-        }
-    }
-
-    fn advance_features(&mut self) {
-        let project = self.project;
-        let order = self.stacking.order().to_vec();
-        let mut running = order.iter().filter(|feature| feature.status == Status::InProgress).count();
-        for feature in order {
-            let goal = project.goal_of(feature);
-            if goal.stage != Stage::Running || project.job_of(feature.id()).is_some() {
-                continue;
-            }
-            let id = feature.id().clone();
-            let has_room = running < goal.config.limits.parallel as usize;
-            if let Some(draft) = &feature.draft {
-                let under_way = feature.status == Status::InProgress;
-                let layer = draft.reviews_due.first().copied();
-                let may_go_on = match goal.halt {
-                    None => under_way || has_room,
-                    Some(Halt::Paused) => under_way,
-                    Some(Halt::Braked { .. } | Halt::Trouble { .. }) => under_way && layer.is_none(),
-                    Some(Halt::Stopped { .. }) => false,
-                };
-                if may_go_on && layer.is_none_or(|layer| self.is_rested(goal, Role::Reviewer(layer))) {
-                    running += usize::from(!under_way);
-                    self.start(match layer {
-                        Some(layer) => JobKind::Review { feature: id, layer },
-                        None => JobKind::Evidence { feature: id },
-                    });
-                } else if under_way {
-                    self.record(Event::Suspended { feature: id });
-                }
-            } else if has_room
-                && feature.status.needs_agent()
-                && !project.is_held_back(feature)
-                && !feature.awaits_planner()
-                && goal.halt.is_none()
-                && project.is_outdated(feature) == Some(false)
-                && self.stacking.unready_dependencies(feature).next().is_none()
-                && (feature.replay.is_some() || self.is_rested(goal, Role::Maker))
-                && let Some(head) = self.fresh_head()
-            {
-                running += 1;
-                let stack = self.stacking.stack_under(feature, head);
-                self.start(match feature.replay {
-                    Some(_) => JobKind::Replay { feature: id, stack },
-                    None => feature.round_due(&stack).unwrap_or(JobKind::Attempt { feature: id, stack }),
-                });
-            }
-        }
-    }
-
-    fn step_in(&mut self) {
-        let project = self.project;
-        project
-            .takes_due(&self.stacking)
-            .into_iter()
-            .chain(project.ask_due())
-            .for_each(|job| self.start(job));
-    }
-
-    fn merge(&mut self) {
-        let project = self.project;
-        if self.is_running(|job| matches!(job, JobKind::Merge { .. } | JobKind::Land { .. })) {
-            return;
-        }
-        if let Some(landing) = &project.landing {
-            let wanted = self.are_in_batch(landing.features.iter().map(|(pin, _)| pin));
-            match &project.held {
-                Some(_) if !wanted && project.target_is_known() => self.record(Event::MergeAbandoned),
-                // The look may yet show that it is wanted.
-                Some(_) if !wanted => {}
-                Some(held) if !self.reached(held.retry_at) => {}
-                _ => self.start(JobKind::Land { landing: landing.clone() }),
-            }
-            return;
-        }
-        if let Some(held) = &project.held {
-            let same =
-                held.stack.features == self.batch && project.target.head.as_ref() == Some(&held.stack.target);
-            if !same && project.target_is_known() {
-                self.record(Event::MergeAbandoned);
-            } else if self.reached(held.retry_at) {
-                match held.hold {
-                    // Only a new commit can turn the target green.
-                    Hold::TargetRed { .. } => self.wants_look = true,
-                    _ => self.record(Event::MergeAbandoned),
-                }
-            }
-        } else if !self.batch.is_empty()
-            && let Some(head) = self.fresh_head()
-        {
-            self.start(JobKind::Merge {
-                stack: Stack { target: head.clone(), features: self.batch.clone() },
-            });
-        }
-    }
-
-    fn settle_goals(&mut self) {
-        let project = self.project;
-        let mut wants_combine = false;
-        for goal in project.goals.values().filter(|goal| goal.stage == Stage::Running) {
-            let features = project.features_of(goal.id);
-            if goal.revision.is_none() && features.iter().all(|feature| feature.status.is_final()) {
-                self.record(Event::Closed { goal: goal.id });
-            } else if self.stacking.is_working(project, goal) {
-                if goal.finished_at.is_some() {
-                    self.record(Event::Reopened { goal: goal.id });
-                }
-            } else if goal.finished_at.is_none() && project.target_is_known() {
-                match goal.halt {
-                    None if !self.is_combined() => wants_combine = true,
-                    None | Some(Halt::Braked { .. } | Halt::Trouble { .. }) => {
-                        self.record(Event::Finished { goal: goal.id });
-                    }
-                    Some(Halt::Paused | Halt::Stopped { .. }) => {}
-                }
-            }
-        }
-        if wants_combine
-            && !self.is_running(|job| matches!(job, JobKind::Combine { .. }))
-            && !self.batch.iter().any(|pin| project.is_landing(&pin.feature))
-            && let Some(head) = self.fresh_head()
-        {
-            self.start(JobKind::Combine {
-                stack: Stack { target: head.clone(), features: self.stacking.waiting() },
-            });
-        }
-    }
-
-    fn is_combined(&self) -> bool {
-        let waiting = self.stacking.waiting();
-        waiting.len() < 2 || waiting.iter().all(|pin| self.project.combined.contains(&pin.commit))
     }
 
     fn look(&mut self) {

@@ -82,6 +82,7 @@ pub fn inside() -> ! {
     std::process::exit(0)
 }
 
+#[expect(clippy::zombie_processes, reason = "a run that is given up ends with its namespace")]
 fn measure(desk: &Desk) -> Option<Figures> {
     let bernstein = || desk.command(installed("python/bin/bernstein"));
     let mut launch = bernstein();
