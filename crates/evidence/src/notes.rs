@@ -1,8 +1,9 @@
 //! What the card points out in a diff, because it could make checks pass that should not.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crossing_model::{BlobSink, Config, FileChange, Patterns, WeakenedTest};
+use crossing_model::{BlobSink, Config, FileChange, Patterns, WeakenedTest, named_paths};
 use regex::Regex;
 
 use crate::weakened::Weakened;
@@ -31,8 +32,7 @@ pub fn take(config: &Config, files: &[FileChange], blobs: &dyn BlobSink) -> std:
     let (tests, mut weakened, mut check_files) =
         (config.workspace.test_files(), Weakened::default(), Vec::new());
     let commands = config.checks.iter().map(|check| &check.run).chain(&config.workspace.setup);
-    let named: std::collections::BTreeSet<_> =
-        commands.flat_map(|run| crossing_model::named_paths(run)).collect();
+    let named: BTreeSet<_> = commands.flat_map(|run| named_paths(run)).collect();
     for file in files {
         let patch = file.patch.as_ref().map(|patch| blobs.get(patch)).transpose()?.unwrap_or_default();
         let patch = String::from_utf8_lossy(&patch);
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn a_command_names_a_file_by_a_whole_word() {
-        assert!(names("make&&./ci/all.py --fast", "ci/all.py"));
-        assert!(!names("sh recheck.sh", "check.sh"));
+        assert!(named_paths("make&&./ci/all.py --fast").contains("ci/all.py"));
+        assert!(!named_paths("sh recheck.sh").contains("check.sh"));
     }
 }
