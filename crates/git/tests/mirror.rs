@@ -32,7 +32,7 @@ async fn the_mirror_holds_the_target_branch_and_nothing_else() {
 #[tokio::test]
 async fn a_look_at_a_branch_that_has_not_moved_starts_no_process() {
     let world = World::new();
-    assert_eq!(world.processes(&["look"]), "pack-objects unpack-objects");
+    assert_eq!(world.processes(&["look"]), "for-each-ref pack-objects unpack-objects");
     assert_eq!(world.processes(&["look"]), "");
     world.sh("git pack-refs --all");
     assert_eq!(world.processes(&["look"]), "");

@@ -121,8 +121,10 @@ pub fn read(json: &Json, key: Option<String>) -> Option<ChecklistItem> {
     })
 }
 
+/// Its spaces stay as they are written, since an export compares it with the file's.
 pub fn title_of(text: &str) -> String {
-    crossing_model::cut(&crossing_model::one_line(text), MAX_TITLE_CHARS)
+    let pieces: Vec<_> = text.split(char::is_control).map(str::trim).filter(|it| !it.is_empty()).collect();
+    crossing_model::cut(&pieces.join(" "), MAX_TITLE_CHARS)
 }
 
 pub fn has_state(json: &Json) -> bool {
