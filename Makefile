@@ -76,6 +76,8 @@ lint: $(NODE_MODULES) ## Run the lints alone
 	npm --prefix ui run check
 	cargo clippy $(EVERYTHING) --all-targets -- -D warnings
 
+# One more than the cores, since a test spends a fifth of its time waiting.
+test: export RUST_TEST_THREADS ?= $(shell expr "$$(getconf _NPROCESSORS_ONLN)" + 1)
 test: lint test-tools ## Run every lint and test
 	cargo test $(EVERYTHING) --no-fail-fast
 
