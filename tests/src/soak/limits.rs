@@ -1,5 +1,7 @@
 //! The limits on input, with the daemon and each command under caps: at a limit it works, and past it it is refused.
 
+mod attempts;
+
 use std::cell::Cell;
 use std::fs;
 use std::io::{Cursor, Write as _};
@@ -204,6 +206,12 @@ fn items(it: &Capped, count: usize) -> Ran {
 }
 
 #[track_caller]
+fn assert_stated(page: &str, words: &str) {
+    let page = format!("{}/../docs/{page}.md", env!("CARGO_MANIFEST_DIR"));
+    assert!(fs::read_to_string(&page).unwrap().contains(words), "{page} does not say {words}");
+}
+
+#[track_caller]
 fn assert_refused(ran: &Ran, cause: &str) {
     assert!(ran.exit == 1 && ran.stderr.contains(cause) && ran.stderr.contains("Hint: "), "{cause}: {ran:?}");
 }
@@ -212,8 +220,7 @@ fn assert_refused(ran: &Ran, cause: &str) {
 fn each_stated_limit_can_be_reached_and_not_passed() {
     let (capped, reached) = (Capped::new(), SMALL.len() + size(0, LARGE.len()));
     for (index, (page, words, limit, give, refusal)) in SMALL.iter().chain(&LARGE).enumerate() {
-        let page = format!("{}/../docs/{page}.md", env!("CARGO_MANIFEST_DIR"));
-        assert!(fs::read_to_string(&page).unwrap().contains(words), "{page} does not say {words}");
+        assert_stated(page, words);
         assert_refused(&give(&capped, limit + 1), refusal);
         if index < reached {
             let ran = give(&capped, *limit);
