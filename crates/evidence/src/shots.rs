@@ -39,7 +39,10 @@ pub fn collect(out: &Path, folder: &Path, blobs: &dyn BlobSink) -> io::Result<Re
     let (mut shots, mut total) = (Vec::new(), 0);
     for path in paths {
         let read = read_untrusted(out, folder.join(&path), MAX_BYTES as u64);
-        let bytes = read.map_err(|error| format!("cannot be read ({error})"));
+        let bytes = read.map_err(|error| match error.kind() {
+            std::io::ErrorKind::FileTooLarge => format!("is larger than {} MiB", MAX_BYTES >> 20),
+            _ => format!("cannot be read ({error})"),
+        });
         let bytes = match bytes.and_then(|bytes| picture::admit(&bytes).map(|()| bytes)) {
             Ok(bytes) => bytes,
             Err(why) => return Ok(Err(format!("{} {why}.", path.display()))),
