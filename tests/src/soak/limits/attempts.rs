@@ -33,7 +33,9 @@ const LIMITS: [Limit; 6] = [
 ];
 
 fn report_bytes(bytes: usize) -> String {
-    format!(r#"make_file; printf '%{bytes}s' '{{"status": "implemented"}}' >"$CROSSING_REPORT""#)
+    let padding = bytes - r#"{"status":"implemented","notes":""}"#.len();
+    let write = r#"printf '{"status":"implemented","notes":"%0*d"}'"#;
+    format!(r#"make_file; {write} {padding} 0 >"$CROSSING_REPORT""#)
 }
 
 fn claims(count: usize) -> String {
@@ -42,7 +44,7 @@ fn claims(count: usize) -> String {
 }
 
 fn shots(script: &str) -> String {
-    format!("echo {BLANK} | base64 -d >blank; echo 'S=$CROSSING_SHOTS; {script}' >shots.sh")
+    format!("echo 'echo {BLANK} | base64 -d >blank; S=$CROSSING_SHOTS; {script}' >shots.sh")
 }
 
 /// Its status and its reason.
