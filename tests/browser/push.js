@@ -35,6 +35,9 @@ export async function pretendToBeSafariInATab(page) {
   await page.reload();
 }
 
+let delivered;
+
+/** Gives the bodies that show. Reading the list can lose one that is not yet on the screen, so it may push again. */
 export async function deliverPush(page, data) {
   const session = await page.context().newCDPSession(page);
   const registered = new Promise((resolve) =>
@@ -45,7 +48,19 @@ export async function deliverPush(page, data) {
   );
   await session.send("ServiceWorker.enable");
   const { registrationId, scopeURL } = await registered;
-  await session.send("ServiceWorker.deliverPushMessage", { origin: scopeURL, registrationId, data });
+  const worker = page.context().serviceWorkers()[0] ?? (await page.context().waitForEvent("serviceworker"));
+  for (let tries = 0; tries < 20 && !delivered?.length; tries++) {
+    await worker.evaluate(() => {
+      // The last thing that the worker does with a push.
+      self.handled = new Promise((resolve) => (navigator.setAppBadge = async () => resolve()));
+    });
+    await session.send("ServiceWorker.deliverPushMessage", { origin: scopeURL, registrationId, data });
+    delivered = await worker.evaluate(async () => {
+      await self.handled;
+      return (await self.registration.getNotifications()).map(({ body, data }) => ({ body, data }));
+    });
+  }
+  return delivered.map(({ body }) => body);
 }
 
 export function notifications(page) {
@@ -57,13 +72,12 @@ export function notifications(page) {
 /** Does what the system does for a tap, on a copy, so that the notification itself stays. */
 export async function tapNotification(page) {
   const [worker] = page.context().serviceWorkers();
-  await worker.evaluate(async () => {
-    const [{ data }] = await self.registration.getNotifications();
+  await worker.evaluate((data) => {
     // Only a real tap may focus a window.
     self.WindowClient.prototype.focus = async () => {};
     const notification = { data, close() {} };
     self.dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil() {} }));
-  });
+  }, delivered[0].data);
 }
 
 export async function setTime(page, label, time) {

@@ -22,15 +22,12 @@ fn a_browser_subscribes_from_a_tap_shows_a_push_opens_its_card_and_clears_it() {
     browser.see("group", "Web Push");
 
     rig.desk.run_one();
-    browser.step(json!(["deliverPush", rig.until_pushes("web", 1)[0]["plain"]]));
-    let until_shown = |browser: &mut Browser, bodies| {
-        eventually("the notifications", || (browser.step(json!(["notifications"])) == bodies).then_some(()));
-    };
-    until_shown(&mut browser, json!(["Finished. 1 feature to verify."]));
+    let shown = browser.step(json!(["deliverPush", rig.until_pushes("web", 1)[0]["plain"]]));
+    assert_eq!(shown, json!(["Finished. 1 feature to verify."]));
     browser.step(json!(["tapNotification"]));
     browser.see("button", "Verify");
     rig.desk.then_wait(&["verify", "a"]);
-    until_shown(&mut browser, json!([]));
+    eventually("it to go", || (browser.step(json!(["notifications"])) == json!([])).then_some(()));
 
     browser.step(json!(["goBack"]));
     browser.step(json!(["flip", "Quiet hours"]));

@@ -32,6 +32,9 @@ self.addEventListener("fetch", (event) => {
 
 /** Safari withdraws the permission after a push that shows nothing, so every push shows. */
 async function show({ title, body, topic, notice, badge, standing }) {
+  // First, so that the list is not read while this one is on its way to the screen.
+  for (const shown of await self.registration.getNotifications())
+    if (shown.data && shown.data !== notice && !standing.includes(Number(shown.tag))) shown.close();
   await self.registration.showNotification(title, {
     body,
     tag: String(topic),
@@ -39,8 +42,6 @@ async function show({ title, body, topic, notice, badge, standing }) {
     icon: "/icon-192.png",
     data: notice,
   });
-  for (const shown of await self.registration.getNotifications())
-    if (shown.data && shown.data !== notice && !standing.includes(Number(shown.tag))) shown.close();
   await navigator.setAppBadge?.(badge);
 }
 
