@@ -42,6 +42,7 @@ pub struct Bound {
 pub struct Port {
     number: u16,
     tailnet: Arc<Tailnet>,
+    opened: CancellationToken,
     _closing: DropGuard,
 }
 
@@ -77,8 +78,9 @@ impl Places {
     pub fn serve(&self, bound: Bound, router: Router) -> Port {
         let (number, closing) = (bound.address.port(), self.closing.child_token());
         let door = Door::new(router, self.tls.clone(), closing.clone(), self.tasks.clone());
-        door.open(bound.listeners, self.tailnet.listen(number, self.ip));
-        Port { number, tailnet: self.tailnet.clone(), _closing: closing.drop_guard() }
+        let (callers, opened) = self.tailnet.listen(number, self.ip);
+        door.open(bound.listeners, callers);
+        Port { number, tailnet: self.tailnet.clone(), opened, _closing: closing.drop_guard() }
     }
 
     pub fn only_on(self, ip: IpAddr) -> Self {
@@ -126,7 +128,9 @@ impl Port {
     }
 
     /// Where the browser of the device that sent these headers finds this port, with no slash at the end.
-    pub fn url_for(&self, headers: &HeaderMap) -> String {
+    /// It waits until the port is open on the tailnet, since a browser tries only once.
+    pub async fn url_for(&self, headers: &HeaderMap) -> String {
+        self.opened.cancelled().await;
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()?.parse::<Authority>().ok());
         let host = host.as_ref().map_or("127.0.0.1", Authority::host);
         let on_tailnet = self.tailnet.watch().borrow().url_for(host, self.number);

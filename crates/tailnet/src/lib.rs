@@ -28,6 +28,7 @@ pub use listen::{Caller, Socket};
 use rustls::sign::CertifiedKey;
 pub use state::State;
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 /// How long a caller waits for a Tailscale that hangs.
@@ -75,11 +76,13 @@ impl Tailnet {
     }
 
     /// Accepts on this port of every tailnet address, now and later, until the receiver is dropped. `taken`
-    /// is an address on which the caller listens itself, and may be the unspecified one.
-    pub fn listen(&self, port: u16, taken: IpAddr) -> mpsc::Receiver<Caller> {
-        let (callers, accepted) = mpsc::channel(1);
-        tokio::spawn(listen::follow(port, taken, self.state.clone(), callers));
-        accepted
+    /// is an address on which the caller listens itself, and may be the unspecified one. The token is cancelled once
+    /// each present address has been tried.
+    pub fn listen(&self, port: u16, taken: IpAddr) -> (mpsc::Receiver<Caller>, CancellationToken) {
+        let ((callers, accepted), opened) = (mpsc::channel(1), CancellationToken::new());
+        let opening = Some(Arc::new(opened.clone().drop_guard()));
+        tokio::spawn(listen::follow(port, taken, self.state.clone(), callers, opening));
+        (accepted, opened)
     }
 
     /// Starts the embedded node, now and at every later start. The state tells how it fares.

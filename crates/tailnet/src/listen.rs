@@ -10,6 +10,7 @@ use tokio::io::DuplexStream;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio_util::either::Either;
+use tokio_util::sync::DropGuard;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::State;
@@ -21,6 +22,9 @@ const GRACE: Duration = Duration::from_secs(2);
 const LAST_RETRY: Duration = Duration::from_secs(60);
 
 pub type Socket = Either<TcpStream, DuplexStream>;
+
+/// Held until a first try to listen has ended.
+pub type Opening = Option<Arc<DropGuard>>;
 
 pub struct Caller {
     pub socket: Socket,
@@ -46,7 +50,13 @@ impl Caller {
     }
 }
 
-pub async fn follow(port: u16, taken: IpAddr, shared: watch::Sender<State>, callers: mpsc::Sender<Caller>) {
+pub async fn follow(
+    port: u16,
+    taken: IpAddr,
+    shared: watch::Sender<State>,
+    callers: mpsc::Sender<Caller>,
+    mut opening: Opening,
+) {
     let mut state = shared.subscribe();
     let is_taken = |ip: &IpAddr| *ip == taken || taken.is_unspecified() && (taken.is_ipv6() || ip.is_ipv4());
     let mut bound = BTreeMap::new();
@@ -55,12 +65,14 @@ pub async fn follow(port: u16, taken: IpAddr, shared: watch::Sender<State>, call
         let State { bindable, node, .. } = state.borrow_and_update().clone();
         bound.retain(|ip, task: &mut AbortOnDropHandle<()>| bindable.contains(ip) && !task.is_finished());
         for ip in bindable.into_iter().filter(|ip| !is_taken(ip)) {
-            let start = || tokio::spawn(accept(SocketAddr::new(ip, port), shared.clone(), callers.clone()));
+            let address = SocketAddr::new(ip, port);
+            let start = || tokio::spawn(accept(address, shared.clone(), callers.clone(), opening.clone()));
             bound.entry(ip).or_insert_with(|| AbortOnDropHandle::new(start()));
         }
         if embedded.as_ref().map(|(node, _)| Arc::as_ptr(node)) != node.as_ref().map(Arc::as_ptr) {
-            embedded = node.map(|node| (node.clone(), node.listen(port, callers.clone())));
+            embedded = node.map(|node| (node.clone(), node.listen(port, callers.clone(), opening.clone())));
         }
+        opening = None;
         tokio::select! {
             () = callers.closed() => return,
             _ = state.changed() => {}
@@ -68,20 +80,30 @@ pub async fn follow(port: u16, taken: IpAddr, shared: watch::Sender<State>, call
     }
 }
 
-async fn accept(address: SocketAddr, state: watch::Sender<State>, callers: mpsc::Sender<Caller>) {
-    let Some(listener) = bind(address, &state).await else { return };
+async fn accept(
+    address: SocketAddr,
+    state: watch::Sender<State>,
+    callers: mpsc::Sender<Caller>,
+    opening: Opening,
+) {
+    let Some(listener) = bind(address, &state, opening).await else { return };
     state.send_if_modified(|state| state.unbound.remove(&address).is_some());
     while callers.send(Caller::at(&listener).await).await.is_ok() {}
 }
 
 /// Only the first address is never given up, since a system with IPv6 switched off never gets the second.
-async fn bind(address: SocketAddr, state: &watch::Sender<State>) -> Option<TcpListener> {
+async fn bind(
+    address: SocketAddr,
+    state: &watch::Sender<State>,
+    mut opening: Opening,
+) -> Option<TcpListener> {
     let mut retry = FIRST_RETRY;
     loop {
         let error = match TcpListener::bind(address).await {
             Ok(listener) => return Some(listener),
             Err(error) => error,
         };
+        drop(opening.take());
         if retry > GRACE || error.kind() != ErrorKind::AddrNotAvailable {
             let why = error.to_string();
             if state.send_if_modified(|state| state.unbound.insert(address, why.clone()) != Some(why)) {

@@ -81,14 +81,17 @@ impl Previews {
             Offer::Apk { name, .. } => (Purpose::Download { begun: false }, encoded(&name)),
             Offer::Site(_) | Offer::Server => {
                 let site = listening.site(places, &self.passes, &build).await?;
-                (Purpose::Entry { site: site.url_for(headers), port: site.number() }, "preview".to_owned())
+                (
+                    Purpose::Entry { site: site.url_for(headers).await, port: site.number() },
+                    "preview".to_owned(),
+                )
             }
         };
         let entrance = match listening.entrance.take() {
             Some(entrance) => entrance,
             None => places.listen(None, entrance::router(self.passes.clone())).await?,
         };
-        let entrance = listening.entrance.insert(entrance).url_for(headers);
+        let entrance = listening.entrance.insert(entrance).url_for(headers).await;
         let (secret, expires_at) = self.passes.issue(device.id, build, purpose);
         Ok(BuildLink { url: format!("{entrance}/{secret}/{name}"), expires_at })
     }

@@ -5,8 +5,9 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use tailscale::Device;
-use tailscale::netstack::TcpStream;
+use tailscale::netstack::{TcpListener, TcpStream};
 use tokio::io::{AsyncReadExt as _, AsyncWriteExt as _, DuplexStream};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
@@ -15,7 +16,7 @@ use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::Caller;
+use crate::listen::{Caller, Opening};
 
 const BUFFER_BYTES: usize = 32 << 10;
 /// Its TCP never gives up on a peer that has gone.
@@ -31,30 +32,35 @@ pub struct Node {
 
 impl Node {
     /// When the node ends, so does every stream that it has handed over.
-    pub fn listen(self: &Arc<Self>, port: u16, callers: mpsc::Sender<Caller>) -> AbortOnDropHandle<()> {
+    pub fn listen(
+        self: &Arc<Self>,
+        port: u16,
+        callers: mpsc::Sender<Caller>,
+        opening: Opening,
+    ) -> AbortOnDropHandle<()> {
         let node = self.clone();
         AbortOnDropHandle::new(self.runtime.spawn(async move {
-            let each = node.ips.iter().map(|ip| node.accept(SocketAddr::new(*ip, port), &callers));
-            if futures_util::future::try_join_all(each).await.is_err() {
+            let serve = async {
+                let bind = |ip: &IpAddr| node.device.tcp_listen(SocketAddr::new(*ip, port));
+                let listeners = try_join_all(node.ips.iter().map(bind)).await?;
+                drop(opening);
+                try_join_all(listeners.iter().map(|listener| accept(listener, &callers))).await
+            };
+            if serve.await.is_err() {
                 node.deaf.cancel();
             }
         }))
     }
+}
 
-    async fn accept(
-        &self,
-        address: SocketAddr,
-        callers: &mpsc::Sender<Caller>,
-    ) -> Result<(), tailscale::Error> {
-        let listener = self.device.tcp_listen(address).await?;
-        loop {
-            let stream = listener.accept().await?;
-            let (near, far) = tokio::io::duplex(BUFFER_BYTES);
-            let caller = Caller { socket: Either::Right(far), ip: stream.remote_addr().ip() };
-            tokio::spawn(carry(stream, near));
-            if callers.send(caller).await.is_err() {
-                return Ok(());
-            }
+async fn accept(listener: &TcpListener, callers: &mpsc::Sender<Caller>) -> Result<(), tailscale::Error> {
+    loop {
+        let stream = listener.accept().await?;
+        let (near, far) = tokio::io::duplex(BUFFER_BYTES);
+        let caller = Caller { socket: Either::Right(far), ip: stream.remote_addr().ip() };
+        tokio::spawn(carry(stream, near));
+        if callers.send(caller).await.is_err() {
+            return Ok(());
         }
     }
 }
