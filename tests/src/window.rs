@@ -69,6 +69,8 @@ fn in_the_window_the_owner_verifies_one_feature_sends_one_back_and_is_notified()
     window.click("Send back");
     window.write("//textarea", note);
     window.click("Mark up");
+    // The picture moves between the press and the release, as it does while the sheet rises.
+    window.run("addEventListener('pointerdown', ({ target }) => target.closest('.easel')?.style.setProperty('translate', '0 -30px'))");
     window.until("the picture", |window| window.act("//*[@role='application']/canvas", None));
     window.until("Attach", |window| window.act("//button[.='Attach'][not(@disabled)]", None));
     window.until_text("Attached");

@@ -32,6 +32,8 @@ interface Props {
 export function Easel({ name, picture, rows, marks, tool, onMark }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [wet, setWet] = useState<Mark>();
+  // Where the picture was when the finger came down. If the sheet is still rising, a tap stays a tap.
+  const touched = useRef(new DOMRect());
   // Where a keyboard marks, as parts of the width and the height.
   const [aim, setAim] = useState({ x: 0.5, y: 0.5 });
   const { top, height } = rows;
@@ -42,8 +44,8 @@ export function Easel({ name, picture, rows, marks, tool, onMark }: Props) {
   const within = (part: number) => Math.max(0, Math.min(part, 1));
   const onPicture = ({ x, y }: Point) => ({ x: within(x), y: top + within(y) * height });
   const begin = (at: Point): Mark => ({ tool, from: onPicture(at), path: [], text: "" });
-  function under({ currentTarget, clientX, clientY }: PointerEvent): Point {
-    const box = currentTarget.getBoundingClientRect();
+  function under({ clientX, clientY }: PointerEvent): Point {
+    const box = touched.current;
     return { x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height };
   }
   function onPointerDown(event: PointerEvent) {
@@ -51,6 +53,7 @@ export function Easel({ name, picture, rows, marks, tool, onMark }: Props) {
     // Or the tap would take the focus back from a label's box.
     event.preventDefault();
     event.currentTarget.setPointerCapture(event.pointerId);
+    touched.current = event.currentTarget.getBoundingClientRect();
     setWet(begin(under(event)));
   }
   function onPointerMove(event: PointerEvent) {
