@@ -30,7 +30,7 @@ impl ChangeStream {
         Self { daemon: version_of(&response), response, buffer: Vec::new(), searched: 0, received: None }
     }
 
-    pub(crate) fn of_edits(response: reqwest::Response) -> Self {
+    pub fn of_edits(response: reqwest::Response) -> Self {
         Self { received: Some(Received::default()), ..Self::new(response) }
     }
 

@@ -9,6 +9,7 @@
 mod api;
 mod description;
 mod events;
+mod excerpt;
 mod issues;
 mod pull;
 mod runs;
@@ -22,6 +23,7 @@ use crossing_protocol::{ProjectEntry, PullRequestView, View, ViewKey};
 use tokio::time::Instant;
 
 use self::api::Api;
+pub use self::excerpt::Excerpt;
 pub use self::settings::{Link, Place, Settings};
 use crate::{Caller, Context, Views};
 

@@ -16,6 +16,7 @@ use crossing_protocol::ProjectCommand;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::signature::event_id;
 use crate::Context;
 
 pub const NAME: &str = "webhook";
@@ -78,7 +79,7 @@ async fn receive(
     let settings: Settings =
         receiver.context.connector.settings().or(Err(StatusCode::SERVICE_UNAVAILABLE))?;
     let hook = settings.hooks.into_iter().find(|hook| hook.id == id).ok_or(StatusCode::NOT_FOUND)?;
-    let id = signature::event_id(&hook.secret, &headers, &body, now()).ok_or(StatusCode::UNAUTHORIZED)?;
+    let id = event_id(&hook.secret, &headers, &body, now()).ok_or(StatusCode::UNAUTHORIZED)?;
     receiver.count(&hook)?;
     let json: Value = serde_json::from_slice(&body).unwrap_or_default();
     // GitHub greets a new webhook with this.

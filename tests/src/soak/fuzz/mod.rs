@@ -4,6 +4,7 @@ mod files;
 mod mutate;
 mod programs;
 mod texts;
+mod wires;
 mod written;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -57,6 +58,9 @@ targets! {
     texts::settings_file, 3_000, 1;
     texts::line_event, 8_000, 1;
     texts::test_patch, 3_000, 1;
+    wires::change_stream, 8_000, 1;
+    wires::ci_log, 3_000, 1;
+    wires::webhook_signature, 8_000, 1;
     files::picture, 3_000, 1;
     files::ipa, 3_000, 1;
     files::git_diff, 2_000, 100;
