@@ -145,6 +145,10 @@ impl Project {
         }
     }
 
+    pub(crate) fn goals_in(&self, stack: &Stack) -> BTreeSet<GoalId> {
+        stack.features.iter().filter_map(|pin| Some(self.features.get(&pin.feature)?.goal)).collect()
+    }
+
     pub fn jobs_of(&self, goal: GoalId) -> impl Iterator<Item = &Job> {
         self.jobs.iter().filter(move |job| self.goal_of_job(&job.kind) == Some(goal))
     }

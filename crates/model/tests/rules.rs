@@ -142,6 +142,30 @@ fn a_check_of_the_target_that_keeps_filling_the_disk_waits_for_the_owner() {
 }
 
 #[test]
+fn a_merge_whose_checks_keep_filling_the_disk_waits_for_the_owner() {
+    let mut project = project(&["a"], Limits::default());
+    let feature = Arc::make_mut(project.features.get_mut(&"a".into()).unwrap());
+    let base = Base { commit: "head".into(), stack: Stack { target: "head".into(), features: Vec::new() } };
+    feature.status = Status::Verified;
+    feature.delivery = Some(Delivery {
+        work: Work { base, commit: "a".into(), tree: "tree".into() },
+        report: serde_json::from_str(r#"{"status": "implemented", "summary": ""}"#).unwrap(),
+        evidence: Digest::of(b""),
+        cover: None,
+        extra_files: Vec::new(),
+        measured: None,
+        at: Timestamp(0),
+    });
+    settle(&mut project, 0, true);
+    assert!(matches!(project.jobs[..], [Job { kind: JobKind::Merge { .. }, .. }]));
+    assert_eq!([(); 3].map(|()| fills_the_disk(&mut project)), [true, true, false]);
+
+    let mut project = send(&project, ProjectCommand::Resume { goal: None }, 0).unwrap();
+    settle(&mut project, 9 * HOUR, true);
+    assert!(matches!(project.jobs[..], [Job { kind: JobKind::Merge { .. }, .. }]));
+}
+
+#[test]
 fn a_build_goes_on_when_the_disk_has_room_again_and_fails_if_it_keeps_filling_it() {
     let mut project = project(&[], Limits::default());
     let step = serde_json::from_value(serde_json::json!({ "name": "web", "kind": "web" })).unwrap();

@@ -1,7 +1,7 @@
 //! Merges what is verified, and says when a goal has finished.
 
 use super::Round;
-use crate::{Event, Halt, Hold, JobKind, Stack, Stage};
+use crate::{Code, Event, GoalId, Halt, Hold, JobKind, Stack, Stage};
 
 impl Round<'_> {
     pub(super) fn merge(&mut self) {
@@ -26,9 +26,14 @@ impl Round<'_> {
             if !same && project.target_is_known() {
                 self.record(Event::MergeAbandoned);
             } else if self.reached(held.retry_at) {
-                match held.hold {
+                let is_halted = |goal: &GoalId| project.goals[goal].trouble().is_some();
+                match &held.hold {
                     // Only a new commit can turn the target green.
                     Hold::TargetRed { .. } => self.wants_look = true,
+                    // Its own checks may be what fills the disk, so it obeys its goals' brake.
+                    Hold::Trouble { problem }
+                        if problem.code == Code::DiskFull
+                            && project.goals_in(&held.stack).iter().any(is_halted) => {}
                     _ => self.record(Event::MergeAbandoned),
                 }
             }

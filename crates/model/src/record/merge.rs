@@ -91,6 +91,9 @@ impl Project {
         if !stack.features.iter().all(may_land) {
             return;
         }
+        for goal in self.goals_in(&stack) {
+            self.mind_room(goal, &result);
+        }
         match result {
             JobResult::MergeChecked { landing, culprits } => {
                 self.blame(culprits, now);

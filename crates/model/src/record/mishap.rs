@@ -1,11 +1,27 @@
 //! What follows when stored evidence is damaged, the disk is full, or the repository is moved.
 
 use super::WAITS_FOR_ROOM;
-use crate::{Code, Digest, GoalId, Problem, Project, Sight};
+use crate::{Code, Digest, GoalId, JobResult, Problem, Project, Sight};
 
 impl Project {
+    /// Counts the jobs in a row that have met a full disk.
+    pub(super) fn mind_room(&mut self, goal: GoalId, result: &JobResult) {
+        match result {
+            JobResult::Trouble { problem } if problem.code == Code::DiskFull => {
+                self.run_out_of_room(goal, problem)
+            }
+            // These show nothing. The target is checked again each time that a planner has waited for room.
+            JobResult::Trouble { .. }
+            | JobResult::RateLimited { .. }
+            | JobResult::CutShort
+            | JobResult::TargetPassed => {}
+            _ if self.goals[&goal].times_out_of_room > 0 => self.goal_mut(goal).times_out_of_room = 0,
+            _ => {}
+        }
+    }
+
     /// The goal goes on once there is room, unless it keeps filling the disk.
-    pub(super) fn run_out_of_room(&mut self, id: GoalId, problem: &Problem) {
+    fn run_out_of_room(&mut self, id: GoalId, problem: &Problem) {
         let goal = self.goal_mut(id);
         // Jobs that meet the same full disk count once.
         goal.times_out_of_room += u32::from(goal.halt.is_none());

@@ -232,19 +232,17 @@ impl Project {
             return self.end(job, JobResult::clone(cause), now);
         }
         if let Some(goal) = self.goal_of_job(&job.kind) {
+            self.mind_room(goal, &result);
             match &result {
-                JobResult::Trouble { problem } if problem.code == Code::DiskFull => {
-                    self.run_out_of_room(goal, problem);
+                JobResult::Trouble { problem } if problem.code != Code::DiskFull => {
+                    self.trouble(goal, problem)
                 }
-                JobResult::Trouble { problem } => self.trouble(goal, problem),
                 JobResult::RateLimited { until } => {
                     let until = until.filter(|until| *until > now).unwrap_or(now.plus_millis(REST_MILLIS));
                     let agents = &self.goals[&goal].config.agent;
                     self.resting.extend(job.kind.role().map(|role| (agents.for_role(role).kind, until)));
                 }
-                // The target is checked again each time that a planner has waited for room.
-                JobResult::CutShort | JobResult::TargetPassed => {}
-                _ if self.goals[&goal].times_out_of_room > 0 => self.goal_mut(goal).times_out_of_room = 0,
+
                 _ => {}
             }
         }
