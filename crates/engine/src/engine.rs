@@ -149,7 +149,7 @@ impl Engine {
                 Err(problem) if problem.code == Code::Busy && tokio::time::Instant::now() < deadline => {
                     tokio::time::sleep(Duration::from_millis(25)).await;
                 }
-                Ok(reply) => return self.clear_away(&request.command).await.map(|()| reply),
+                Ok(reply) => return self.follow_up(&request.command).await.map(|()| reply),
                 refusal => return refusal,
             }
         }
@@ -207,7 +207,7 @@ impl Engine {
 
     /// The slow part that follows a command. It must not act on what the command names: with a key that was used
     /// before, the answer is another command's, and this one was never checked.
-    async fn clear_away(&self, command: &Command) -> Result<(), Problem> {
+    async fn follow_up(&self, command: &Command) -> Result<(), Problem> {
         let Command::ForgetProject { .. } = command else { return Ok(()) };
         let home = self.shared.home.clone();
         blocking(move || home.remove_forgotten().map_err(storage_problem)).await

@@ -30,7 +30,7 @@ pub use crossing_evidence::Folder;
 pub use engine::{Engine, Options};
 pub use home::LOCK;
 pub use previews::{Offer, Visit};
-pub use room::lacks as lacks_room;
+
 
 fn random_id() -> String {
     let bytes: [u8; 6] =

@@ -1,23 +1,20 @@
-//! Room on a disk, and the reserve that lets the database go on recording when the home's is full.
+//! When a disk is full, and the reserve that lets the database go on recording when the home's is full.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{FallocateFlags, fallocate, statvfs};
+use crossing_git::workspace::Room;
+use rustix::fs::{FallocateFlags, fallocate};
 
 /// With less than this, a disk counts as full.
 pub const FULL_MB: u64 = 32;
-/// The same for the files that it can still take.
-const FULL_FILES: u64 = 64;
+
 pub const RESERVE: &str = "reserve";
 /// SQLite's log grows to 4 MiB before it is used again from its start.
 const RESERVE_BYTES: u64 = 8 << 20;
 
 pub fn lacks(folder: &Path, wanted_mb: u64) -> bool {
-    statvfs(folder).is_ok_and(|disk| {
-        disk.f_bavail.saturating_mul(disk.f_frsize) >> 20 < wanted_mb
-            || disk.f_files > 0 && disk.f_favail < FULL_FILES
-    })
+    Room::at(folder).is_ok_and(|room| room.lacks(wanted_mb))
 }
 
 /// A file that takes up room until the disk has no other.

@@ -1,5 +1,6 @@
 //! Room on the disk of Crossing's home.
 
+use crossing_git::workspace::Room;
 use crossing_model::{Code, Limits, Problem};
 
 use super::{Desktop, Finding};
@@ -12,11 +13,10 @@ pub fn check(desktop: &Desktop) -> Vec<Finding> {
 fn room(desktop: &Desktop) -> Result<String, Problem> {
     let home = desktop.home.path();
     let existing = home.ancestors().find(|folder| folder.exists()).unwrap_or(home);
-    let disk = rustix::fs::statvfs(existing).map_err(|error| cannot("measure the disk")(error.into()))?;
-    let free = disk.f_bavail.saturating_mul(disk.f_frsize) >> 20;
+    let room = Room::at(existing).map_err(cannot("measure the disk"))?;
     let wanted = desktop.config().map_or(Limits::default().free_disk_mb, |config| config.limits.free_disk_mb);
-    let text = format!("{free} MiB free for {}.", home.display());
-    if !crossing_engine::lacks_room(existing, wanted) {
+    let text = format!("{} MiB free for {}.", room.bytes >> 20, home.display());
+    if !room.lacks(wanted) {
         return Ok(text);
     }
     Err(Problem::new(Code::DiskFull, format!("{text} Work waits for {wanted} MiB, and room for more files."))

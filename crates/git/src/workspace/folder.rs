@@ -39,7 +39,7 @@ impl Folders {
 
     /// On their disk. Nothing, if that cannot be told.
     pub fn free_bytes(&self) -> u64 {
-        rustix::fs::statvfs(&self.dir).map_or(0, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+        super::Room::at(&self.dir).map_or(0, |room| room.bytes)
     }
 
     pub fn existing(&self) -> Vec<Folder> {

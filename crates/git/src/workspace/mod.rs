@@ -13,6 +13,7 @@ mod guard;
 mod harvest;
 mod keep;
 mod leaks;
+mod room;
 mod setup;
 mod spare;
 mod steps;
@@ -32,11 +33,12 @@ use self::folder::{Folder, Folders};
 use self::guard::Guard;
 pub use self::keep::remove_folder;
 use self::spare::Spare;
+pub use self::room::Room;
 pub use self::spare::Spares;
 use self::steps::Origin;
 pub use self::steps::longest_step;
 use self::untracked::Untracked;
-use crate::{Checkout, Error, Mirror, Result, Start, TreeId};
+use crate::{Checkout, Error, Mirror, Result, Skip, Start, TreeId};
 
 /// One project's workspaces.
 #[derive(Clone)]
@@ -58,8 +60,7 @@ pub struct Workspaces {
 pub struct Workspace {
     cell: Cell,
     checkout: Arc<Checkout>,
-    /// Patterns of what is not the agent's work.
-    skip: Vec<String>,
+    skip: Arc<Skip>,
     folder: Arc<Folder>,
     /// No file of the checkout is older.
     began: SystemTime,
@@ -195,18 +196,17 @@ impl Workspaces {
             ..policy
         };
         let (sandbox, untracked) = (self.sandbox.clone(), opening.untracked.clone());
-        let (cell, mut skip) = blocking(move || {
+        let (cell, paths) = blocking(move || {
             untracked.teach(&policy.secrets);
             let copied = untracked.copy_into(&policy.work)?;
             policy.hosts.extend(registries(&owners));
             Ok((sandbox.cell(policy), copied))
         })
         .await?;
-        skip.extend_from_slice(&config.workspace.cache);
         Ok(Workspace {
             cell,
             checkout: Arc::new(checkout),
-            skip,
+            skip: Arc::new(Skip { patterns: config.workspace.cache.clone(), paths }),
             folder,
             began,
             inputs: None,
