@@ -7,6 +7,8 @@ use crate::command::Git;
 
 /// Fewer objects than this are stored loose, as `git fetch` stores them.
 const UNPACK_LIMIT: u32 = 100;
+/// A pack of this size is kept whole, since to store its objects loose is to compress them all again.
+const UNPACK_BYTES: usize = 8 << 20;
 
 /// Copies what `revisions` (lines for `git pack-objects --revs`) select.
 pub(crate) async fn transfer(
@@ -23,14 +25,14 @@ pub(crate) async fn receive(
     to: impl Fn(&'static str) -> Git,
     options: &[&str],
 ) -> Result<()> {
-    // Git reports a header that is cut short.
-    let mut header = [0; 12];
-    let _ = pack.read_exact(&mut header).await;
-    let [.., a, b, c, d] = header;
-    let receiver = match u32::from_be_bytes([a, b, c, d]) {
-        ..UNPACK_LIMIT => to("unpack-objects").args(["-q"]),
+    // Git reports a pack that is cut short.
+    let mut start = Vec::new();
+    let _ = (&mut pack).take(UNPACK_BYTES as u64).read_to_end(&mut start).await;
+    let objects = start.first_chunk::<12>().map_or(0, |&[.., a, b, c, d]| u32::from_be_bytes([a, b, c, d]));
+    let receiver = match (objects, start.len()) {
+        (..UNPACK_LIMIT, ..UNPACK_BYTES) => to("unpack-objects").args(["-q"]),
         _ => to("index-pack").args(["--stdin"]),
     };
     let receiver = receiver.config(["core.fsync=committed", "core.fsyncMethod=batch"]).args(options);
-    receiver.input([]).pipe(header.as_slice().chain(pack)).await?.ok().map(drop)
+    receiver.input([]).pipe(start.as_slice().chain(pack)).await?.ok().map(drop)
 }

@@ -7,15 +7,15 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use crossing_model::{Code, CommitId, Patterns, Problem, list};
-use crossing_sandbox::{Cell, Child};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use crossing_model::{CommitId, list};
+use crossing_sandbox::{Cell, Output, open_untrusted, read_untrusted};
+use tokio::io::BufReader;
 
 use crate::change::{OLD, PathChange};
 use crate::command::{ISOLATION, complaint};
 use crate::files::write;
 use crate::names::is_object_name;
-use crate::{Checkout, Error, Result, TreeId, pack};
+use crate::{Checkout, Error, Result, Skip, TreeId, pack};
 
 /// The largest file outside Git LFS. GitHub takes none larger.
 pub const FILE_BYTES: u64 = 100 << 20;
@@ -25,20 +25,19 @@ const PACK_BYTES: u64 = 1 << 30;
 const CHANGED_FILES: usize = 100_000;
 const TIME: Duration = Duration::from_secs(600);
 
-/// Prints the tree's name and then a pack of what is new in it. `$1` is what the checkout started with.
+/// Leaves the tree's name in `tree`, and what is new in it in `pack`. `$1` is what the checkout started with.
 ///
-/// Without the refresh, `git add` would store a copy of every file whose times have changed.
-const SCRIPT: &str = r#"git update-index -q --refresh >/dev/null && git add --all && tree=$(git write-tree) || exit
-echo "$tree"
-exec git pack-objects --revs --stdout --quiet --threads=1 <<<"$tree
+/// Without the refresh, `git add` would store a copy of every file whose times have changed. A big file is compressed
+/// once and compared with no other, where git would hold eleven of them in memory.
+const SCRIPT: &str = r#"big=core.bigFileThreshold=1m
+git update-index -q --refresh >/dev/null && git -c $big add --all && tree=$(git write-tree) || exit
+printf %s "$tree" >"$GIT_DIR/tree" || exit
+exec git -c $big pack-objects --revs --stdout --quiet --threads=1 >"$GIT_DIR/pack" <<<"$tree
 ^$1^{tree}""#;
 
 /// The agent's HOME could hold these.
 const CONFIG: &str =
     "[core]\nexcludesFile = /dev/null\nattributesFile = /dev/null\nhooksPath = /dev/null\nsafecrlf = false\n";
-
-/// What tools leave unasked. A new project has no `.gitignore` yet, and many owners keep these in their own.
-const LITTER: &str = "__pycache__/\n.DS_Store\n/node_modules/\n";
 
 /// Why the files cannot be committed, as the end of a sentence.
 type Refusal = String;
@@ -46,30 +45,29 @@ type Refusal = String;
 impl Checkout {
     /// The files as they are now, committed or not, without those that `.gitignore` names.
     ///
-    /// Paths that match `skip` stay as they were at the start. Nothing else that can write the cell's
+    /// The paths of `skip` stay as they were at the start. Nothing else that can write the cell's
     /// `out` may be running.
-    pub async fn take_tree(&self, cell: &Cell, skip: &[String]) -> Result<Result<TreeId, Refusal>> {
-        let skipped = Patterns::new(skip).map_err(|why| Problem::new(Code::BadConfig, why))?;
+    pub async fn take_tree(&self, cell: &Cell, skip: &Skip) -> Result<Result<TreeId, Refusal>> {
+        let is_skipped = skip.matcher()?;
         let scratch = tempfile::tempdir_in(cell.out()).map_err(Error::io(cell.out()))?;
         let git_dir = scratch.path();
         self.mirror.lend_objects(git_dir, &self.start, CONFIG)?;
         self.index.write(&git_dir.join("index"))?;
-        write(&git_dir.join("info/exclude"), exclusions(skip))?;
+        write(&git_dir.join("info/exclude"), skip.exclusions())?;
 
-        let process = cell.command("bash", ["-c", SCRIPT, "bash", &self.start]).timeout(TIME).stdin([]);
+        let process = cell.command("bash", ["-c", SCRIPT, "bash", &self.start]).timeout(TIME);
         let process = process.with_owners_id();
         let process =
             process.env_path("GIT_DIR", git_dir).env_path("GIT_WORK_TREE", &self.dir).env("LC_ALL", "C");
         let process = ISOLATION.into_iter().fold(process, |process, (name, value)| process.env(name, value));
         let process = self.reads().into_iter().fold(process, |process, path| process.read(path));
-        let mut tree = match self.import(process.spawn().await?).await? {
+        let mut tree = match self.import(git_dir, process.output().await?).await? {
             Ok(tree) => tree,
             refused => return Ok(refused),
         };
 
         let changes = self.mirror.changes(&self.start, tree.as_str()).await?;
-        let (left, taken): (Vec<_>, Vec<_>) =
-            changes.iter().partition(|change| skipped.matches(&change.path));
+        let (left, taken): (Vec<_>, Vec<_>) = changes.iter().partition(|change| is_skipped(&change.path));
         if let Some(refusal) = self.refusal(&taken).await? {
             return Ok(Err(refusal));
         }
@@ -85,26 +83,22 @@ impl Checkout {
         Ok(Ok(tree))
     }
 
-    async fn import(&self, mut child: Child) -> Result<Result<TreeId, Refusal>> {
-        let mut output = BufReader::new(child.stdout.take().expect("a spawned process has an output"));
-        let mut line = Vec::new();
-        (&mut output).take(65).read_until(b'\n', &mut line).await.map_err(Error::io(&self.dir))?;
-        let tree = String::from_utf8_lossy(line.trim_ascii_end()).into_owned();
-        let limit = format!("--max-input-size={PACK_BYTES}");
-        let received = match is_object_name(&tree) {
-            true => Some(pack::receive(output, |name| self.mirror.git(name), &["--strict", &limit]).await),
-            false => None,
-        };
-        let ended = child.wait().await?;
-        let detail = match received {
+    async fn import(&self, git_dir: &Path, ended: Output) -> Result<Result<TreeId, Refusal>> {
+        let detail = match left_in(git_dir).filter(|_| ended.passed()) {
             _ if ended.timed_out => format!("git was still reading them after {} s", TIME.as_secs()),
-            Some(Ok(())) => return Ok(Ok(TreeId(tree))),
-            Some(Err(Error::Git { detail, .. })) if detail.contains("exceeds maximum") => {
-                format!("together they are over {} MiB", PACK_BYTES >> 20)
-            }
-            Some(Err(Error::Git { detail, .. })) => complaint(&ended.bytes).unwrap_or(detail),
-            Some(Err(error)) => return Err(error),
             None => complaint(&ended.bytes).unwrap_or_else(|| "git could not read them".to_owned()),
+            Some((_, _, bytes)) if bytes > PACK_BYTES => format!(
+                "together they are over {} GiB, compressed. Ignore generated ones, or keep large ones in Git LFS",
+                PACK_BYTES >> 30
+            ),
+            Some((tree, pack, _)) => {
+                let pack = BufReader::with_capacity(256 << 10, tokio::fs::File::from_std(pack));
+                match pack::receive(pack, |name| self.mirror.git(name), &["--strict"]).await {
+                    Ok(()) => return Ok(Ok(tree)),
+                    Err(Error::Git { detail, .. }) => detail,
+                    Err(error) => return Err(error),
+                }
+            }
         };
         // Neither a missing git nor a full disk is the agent's doing.
         if ended.exit == Some(127) || ["No space left", "quota exceeded"].iter().any(|it| detail.contains(it))
@@ -165,15 +159,12 @@ impl Checkout {
     }
 }
 
-/// Spares git from reading what will be left out anyway. Only patterns that mean the same to git are passed on.
-fn exclusions(skip: &[String]) -> String {
-    let is_plain = |pattern: &&String| {
-        !pattern.contains(|c: char| c.is_control() || "\\{[".contains(c))
-            && pattern.trim() == pattern.as_str()
-    };
-    let skipped =
-        skip.iter().filter(is_plain).map(|pattern| format!("/{}\n", pattern.trim_start_matches("./")));
-    skipped.chain([LITTER.to_owned()]).collect()
+/// The tree's name, the pack and its size.
+fn left_in(git_dir: &Path) -> Option<(TreeId, File, u64)> {
+    let tree = String::from_utf8(read_untrusted(git_dir, "tree", 64).ok()?).ok()?;
+    let pack = open_untrusted(git_dir, "pack").ok()?;
+    let bytes = pack.metadata().ok()?.len();
+    is_object_name(&tree).then_some((TreeId(tree), pack, bytes))
 }
 
 /// Whatever this opens is kept only if it has the hash that it is named for.

@@ -130,7 +130,8 @@ impl World {
     }
 
     pub fn locks(&self) -> String {
-        self.sh("find .git -name '*.lock' -o -name 'crossing-index*'")
+        // An orphan of a killed landing may still be clearing its temporary objects away.
+        self.sh(r"find .git -name objects -prune -o \( -name '*.lock' -o -name 'crossing-index*' \) -print")
     }
 
     /// Runs the rig with a `git` that is this script. In it, `$GIT` is the real one and `$NAME` the subcommand.
@@ -188,7 +189,8 @@ impl Job {
     }
 
     pub async fn take(&self, skip: &[&str]) -> Result<TreeId, String> {
-        let skip: Vec<_> = skip.iter().map(ToString::to_string).collect();
+        let patterns = skip.iter().map(ToString::to_string).collect();
+        let skip = crossing_git::Skip { patterns, ..Default::default() };
         self.checkout.take_tree(&self.cell, &skip).await.unwrap()
     }
 }

@@ -1,9 +1,10 @@
 //! `[workspace] copy`: files of the owner's checkout that git does not have, such as `.env.test`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crossing_model::{Code, Patterns, Problem, WorkspaceConfig};
+use crossing_model::{Code, Problem, WorkspaceConfig};
 use crossing_sandbox::Secrets;
 
 use super::{files, patterns};
@@ -46,19 +47,19 @@ impl Untracked {
         Ok(Self { root, files })
     }
 
-    /// Leaves out those whose place the commit has taken, and gives a pattern for each of the others.
-    pub fn copy_into(&self, work: &Path) -> Result<Vec<String>> {
-        let mut patterns = Vec::new();
+    /// Leaves out those whose place the commit has taken, and gives the paths of the others.
+    pub fn copy_into(&self, work: &Path) -> Result<BTreeSet<String>> {
+        let mut paths = BTreeSet::new();
         for (path, _) in &self.files {
             let (from, to) = (self.root.join(path), work.join(path));
             if files::is_reachable(work, path.as_ref()) && to.symlink_metadata().is_err() {
                 let copied =
                     fs::create_dir_all(to.parent().unwrap_or(work)).and_then(|()| fs::copy(&from, &to));
                 copied.map_err(Error::io(&from))?;
-                patterns.push(Patterns::escape(path));
+                paths.insert(path.clone());
             }
         }
-        Ok(patterns)
+        Ok(paths)
     }
 
     pub fn teach(&self, secrets: &Secrets) {
