@@ -146,10 +146,15 @@ pub fn unlock(path: &Path) -> io::Result<u64> {
 
 /// Removes whatever is there, even with read-only folders in it, as Go's module cache has.
 pub fn remove(path: &Path) -> io::Result<()> {
+    const MORE_REMOVALS: u32 = 10;
     fs::remove_dir_all(path).or_else(|error| match error.kind() {
         ErrorKind::NotFound => Ok(()),
         ErrorKind::NotADirectory => fs::remove_file(path),
         ErrorKind::PermissionDenied => unlock(path).and_then(|_| fs::remove_dir_all(path)),
+        // A git that has just been killed, or one of its workers, may still have been writing there.
+        ErrorKind::DirectoryNotEmpty => {
+            (0..MORE_REMOVALS).find_map(|_| fs::remove_dir_all(path).ok()).ok_or(error)
+        }
         _ => Err(error),
     })
 }

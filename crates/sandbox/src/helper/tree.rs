@@ -15,6 +15,8 @@ use crate::undo::undo_with;
 
 /// After this, what is left cannot be killed: it changed its user, or is stuck in the kernel.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// A machine that is short of memory can hold the helper up for all of that time, before it has killed anything.
+const FEWEST_ROUNDS: u32 = 100;
 
 pub struct Tree {
     mark: String,
@@ -97,12 +99,13 @@ impl Tree {
             return;
         }
         // Each round's orphans become children for the next.
-        let deadline = Instant::now() + PATIENCE;
-        while Instant::now() < deadline {
+        let (deadline, mut rounds) = (Instant::now() + PATIENCE, 0);
+        while rounds < FEWEST_ROUNDS || Instant::now() < deadline {
             match process::wait(WaitOptions::NOHANG) {
                 Err(Errno::CHILD) => return,
-                Ok(Some(_)) | Err(_) => {}
-                Ok(None) => {
+                Ok(Some(_)) => {}
+                Ok(None) | Err(_) => {
+                    rounds += 1;
                     for child in children_in_proc() {
                         let _ = process::kill_process_group(child, Signal::KILL);
                         let _ = process::kill_process(child, Signal::KILL);
