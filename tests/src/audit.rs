@@ -43,7 +43,7 @@ fn a_sound_history_passes_and_each_kind_of_damage_is_named() {
         std::fs::write(&path, bytes).unwrap();
     }
 
-    let database = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+    let database = desk.database();
     let of_b = |path: &str| format!("json((SELECT state -> '{path}' FROM features WHERE id = 'b'))");
     let base = "state -> '$.delivery.work.base.commit'";
     for (id, path, value, text) in [

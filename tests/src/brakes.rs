@@ -45,6 +45,7 @@ fn a_full_disk_halts_every_goal_with_one_notice_and_uses_no_attempt() {
     desk.open_gate("a");
     desk.wait();
     assert_eq!(halt(&desk)["problem"]["code"], "disk-full");
+    assert_eq!(desk.json(&["status"])["inbox"], json!([{ "kind": "stuck", "goal": 1 }]));
 
     desk.configure("");
     desk.then_wait(&["resume", "1"]);

@@ -5,7 +5,7 @@ mod samples;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, feature};
+use crate::harness::{Desk, feature, plans, says};
 
 pub const CHECKLIST: &str = ".flywheel/feature-checklist.json";
 
@@ -57,13 +57,6 @@ report "{\"features\": [$features]}"
 fn import(desk: &Desk, name: &str, list: &Value) -> String {
     desk.write(name, &list.to_string());
     desk.ok(&["import", name])
-}
-
-#[track_caller]
-fn says(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "{part} is not in:\n{text}");
-    }
 }
 
 fn planner_runs(desk: &Desk) -> Vec<Value> {
@@ -169,8 +162,7 @@ fn a_long_list_is_planned_a_few_items_at_a_time_as_their_turn_comes() {
 #[test]
 fn a_planner_can_neither_rename_nor_drop_an_item() {
     let desk = Desk::new();
-    let answer = |features: &[Value]| format!("report '{}'", json!({ "features": features }));
-    desk.script("planner", &answer(&[feature("a", json!({})), feature("better-b", json!({}))]));
+    desk.script("planner", &plans(&[feature("a", json!({})), feature("better-b", json!({}))]));
     import(
         &desk,
         "prd.json",
@@ -181,10 +173,10 @@ fn a_planner_can_neither_rename_nor_drop_an_item() {
     assert_eq!((desk.board().as_str(), planner_runs(&desk).len()), ("a:pending b:pending", 3));
     says(&desk.ok(&["status"]), &["\"better-b\" is not an item", "crossing resume"]);
 
-    desk.script("planner.4", &answer(&[feature("a", json!({}))]));
+    desk.script("planner.4", &plans(&[feature("a", json!({}))]));
     desk.script(
         "planner.5",
-        &answer(&[
+        &plans(&[
             feature("a", json!({ "files_owned": ["x"] })),
             feature("b", json!({ "dependencies": ["a"] })),
         ]),

@@ -1,13 +1,14 @@
-//! The command line as a user meets it: what it prints, how it exits, and how it finds its daemon.
+//! The command line as a user meets it: what it reads, what it prints and how it exits.
+
+mod daemon;
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Child, Command, Stdio};
+use std::io::BufRead;
+use std::process::{Child, Command};
 
 use serde_json::json;
 
-use crate::harness::{Desk, Ran, binary, eventually, feature};
+use crate::harness::{Desk, Ran, binary, feature, plans};
 
 /// One black pixel.
 const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -50,11 +51,6 @@ pub fn line_with(reader: &mut impl BufRead, text: &str) -> String {
         .unwrap_or_else(|| panic!("no line has {text:?}"))
 }
 
-fn plan_by_planner(desk: &Desk) {
-    let plan = desk.plan_file(&[feature("a", json!({}))]);
-    desk.script("planner", &format!("cp {plan} \"$CROSSING_REPORT\""));
-}
-
 #[test]
 fn each_step_from_spec_to_merge_says_what_comes_next() {
     let desk = Desk::new();
@@ -63,16 +59,16 @@ fn each_step_from_spec_to_merge_says_what_comes_next() {
         feature("export", json!({"dependencies": ["dark-mode"]})),
         feature("sync", json!({})),
     ];
-    desk.script("planner", &format!("cp {} \"$CROSSING_REPORT\"", desk.plan_file(&features)));
+    desk.script("planner", &plans(&features));
+    desk.script("dark-mode", "gate go; make_file");
     desk.script("sync.1", r#"report '{"status": "blocked", "summary": "Which server?"}'"#);
     desk.script("export.1", r#"make_file; report '{"status": "implemented", "summary": "Done.", "claims": [{"run": "echo 2 failed; false", "exit": 0}]}'"#);
     desk.write("spec.md", "# Three things\n");
-    insta::assert_snapshot!(transcript(
+    let until_go = transcript(&desk, &[&["status"], &["start", "spec.md"], &["go"]]);
+    desk.open_gate("go");
+    let until_merged = transcript(
         &desk,
         &[
-            &["status"],
-            &["start", "spec.md"],
-            &["go"],
             &["wait"],
             &["show", "export", "--diff"],
             &["show", "exprot"],
@@ -84,8 +80,9 @@ fn each_step_from_spec_to_merge_says_what_comes_next() {
             &["verify", "dark-mode", "export"],
             &["drop", "sync"],
             &["wait"],
-        ]
-    ));
+        ],
+    );
+    insta::assert_snapshot!(until_go + "\n" + &until_merged);
 }
 
 #[test]
@@ -111,6 +108,7 @@ fn halting_and_resuming_name_their_goals() {
     let desk = Desk::new();
     desk.script("a", "gate go; make_file");
     desk.start(&[feature("a", json!({}))]);
+    desk.until_at_gate("a");
     insta::assert_snapshot!(transcript(
         &desk,
         &[&["pause", "1"], &["stop"], &["wait"], &["resume", "7"], &["resume"], &["retry", "b"]]
@@ -136,50 +134,6 @@ fn bad_usage_exits_2_and_starts_nothing() {
     assert!(desk.ok(&["completions", "zsh"]).starts_with("#compdef crossing"));
     assert_eq!(desk.ok(&["shutdown"]), "No daemon is running.\n");
     assert!(!desk.home.exists());
-}
-
-#[test]
-fn commands_at_once_start_one_daemon_that_holds_none_of_their_pipes() {
-    let desk = Desk::empty();
-    let start = |_| {
-        let mut shell = desk.command("sh");
-        shell.args(["-c", "exec \"$0\" devices 3>&1"]).arg(binary("crossing"));
-        shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-    };
-    let children: Vec<_> = (0..6).map(start).collect();
-    let outputs: Vec<_> = children.into_iter().map(|child| child.wait_with_output().unwrap()).collect();
-    assert!(outputs.iter().all(|output| output.status.success()), "{outputs:?}");
-    assert_eq!(outputs.iter().filter(|output| output.stderr.starts_with(b"Started the daemon")).count(), 1);
-    assert_eq!(desk.home.metadata().unwrap().permissions().mode() & 0o777, 0o700);
-    assert!(desk.refused(&["serve"]).starts_with("Error: A daemon is already running"));
-}
-
-#[test]
-fn shutdown_returns_only_when_the_daemon_is_gone() {
-    let mut desk = Desk::empty();
-    desk.ok(&["devices"]);
-    assert_eq!(desk.ok(&["shutdown"]), "The daemon has ended.\n");
-    assert_eq!(desk.ok(&["shutdown"]), "No daemon is running.\n");
-    assert!(desk.serve().starts_with("127.0.0.1:"));
-}
-
-#[test]
-fn a_daemon_that_cannot_start_in_the_background_says_why() {
-    let desk = Desk::empty();
-    fs::create_dir_all(desk.home.join("crossing.db")).unwrap();
-    assert_eq!(desk.refused(&["devices"]), desk.refused(&["serve"]));
-}
-
-#[test]
-fn serve_ends_cleanly_on_a_signal() {
-    let desk = Desk::empty();
-    for name in ["TERM", "INT"] {
-        let mut daemon =
-            crossing(&desk, &["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
-        line_with(&mut BufReader::new(daemon.stdout.take().unwrap()), "listening on 127.0.0.1:");
-        signal(&desk, &daemon, name);
-        assert_eq!(daemon.wait().unwrap().code(), Some(0), "{name}");
-    }
 }
 
 #[test]
@@ -213,7 +167,7 @@ fn start_registers_a_repository_that_has_a_config() {
 #[test]
 fn a_spec_reads_the_same_however_it_was_saved() {
     let desk = Desk::new();
-    plan_by_planner(&desk);
+    desk.script("planner", &plans(&[feature("a", json!({}))]));
     let text = "# 深色模式\n\n![mock-up](圖%20一.GIF)\n";
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let utf16 = |order: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(order).collect::<Vec<_>>();
@@ -231,17 +185,10 @@ fn a_spec_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_spec_can_come_from_standard_input() {
     let desk = Desk::new();
-    plan_by_planner(&desk);
-    let mut start = crossing(&desk, &["start", "-"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    start.stdin.take().unwrap().write_all(b"Make it dark").unwrap();
-    let output = start.wait_with_output().unwrap();
-    assert!(output.status.success());
-    assert!(String::from_utf8(output.stdout).unwrap().starts_with("Goal 1  Make it dark  waits for Go"));
+    desk.script("planner", &plans(&[feature("a", json!({}))]));
+    let mut piped = desk.command("sh");
+    piped.args(["-c", "printf 'Make it dark' | \"$0\" start -"]).arg(binary("crossing"));
+    assert!(Ran::of(&mut piped).ok().starts_with("Goal 1  Make it dark  waits for Go"));
 }
 
 #[test]
@@ -262,28 +209,6 @@ fn a_file_that_cannot_be_used_is_named_and_nothing_starts() {
             &["status"],
         ]
     ));
-}
-
-#[test]
-fn wait_times_out_with_exit_1_and_outlasts_a_restart() {
-    let mut desk = Desk::new();
-    desk.script("a", "gate go; make_file");
-    desk.start(&[feature("a", json!({}))]);
-    assert!(
-        desk.refused(&["wait", "--timeout", "0.2"]).contains("Error: Work was still going on after 0.2 s.")
-    );
-
-    let mut wait = crossing(&desk, &["wait"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut progress = BufReader::new(wait.stderr.take().unwrap());
-    line_with(&mut progress, "a: attempt 1 of 3");
-    desk.kill_daemon();
-    line_with(&mut progress, "The daemon is gone");
-    desk.open_gate("go");
-    desk.serve();
-    let output = wait.wait_with_output().unwrap();
-    assert!(output.status.success());
-    assert!(String::from_utf8(output.stdout).unwrap().contains("1 feature waits for your verdict."));
-    assert_eq!(desk.run(&["wait", "--timeout", "0"]).exit, 0);
 }
 
 #[test]
@@ -354,33 +279,4 @@ fn the_command_line_can_give_up_its_right_to_verify_and_cannot_take_it_back() {
         ]
     ));
     assert_eq!(desk.json(&["devices"])["devices"][0]["may_verify"], false);
-}
-
-#[test]
-fn pair_shows_a_code_and_both_links() {
-    let shown = Desk::empty().ok(&["pair"]);
-    assert!(shown.starts_with("████"), "{shown}");
-    assert!(shown.contains("\ncrossing://pair?") && shown.contains("\nhttp://127.0.0.1:"), "{shown}");
-    assert!(shown.contains("\nA phone cannot reach this daemon yet."), "{shown}");
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn open_prefers_the_window_then_the_browser_and_prints_the_link_with_no_display() {
-    let mut desk = Desk::empty();
-    desk.serve();
-    assert!(desk.ok(&["open"]).starts_with("http://127.0.0.1:"));
-
-    // A copy, since the real window lies beside the real binary.
-    let bin = desk.scripts();
-    Ran::of(desk.command("cp").arg(binary("crossing")).arg(&bin)).ok();
-    let opened_by = |program: &str| {
-        let stand_in = "printf '#!/bin/sh\\necho \"$1\" >\"$0.link\"\\n' >\"$0\"; chmod +x \"$0\"";
-        Ran::of(desk.command("sh").args(["-c", stand_in]).arg(bin.join(program))).ok();
-        Ran::of(desk.command(bin.join("crossing")).arg("open").env("DISPLAY", ":0").env("PATH", &bin)).ok();
-        let link = bin.join(format!("{program}.link"));
-        eventually(program, || fs::read_to_string(&link).ok().filter(|text| text.ends_with('\n')))
-    };
-    assert!(opened_by("xdg-open").contains("/#pair="));
-    assert!(opened_by("crossing-app").starts_with("crossing://pair?"));
 }

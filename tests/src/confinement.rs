@@ -22,7 +22,7 @@ fn in_home(desk: &Desk, path: &str, text: &str) -> String {
 }
 
 /// One field of each line of this kind in the trace of `a`.
-fn traced(desk: &Desk, kind: &str, field: &str) -> Vec<String> {
+pub fn traced(desk: &Desk, kind: &str, field: &str) -> Vec<String> {
     let trace = desk.json(&["log", "a"]);
     let lines = trace["attempts"].as_array().unwrap().iter().flat_map(|it| it["lines"].as_array().unwrap());
     let wanted = lines.map(|line| &line["activity"]).filter(|activity| activity["kind"] == kind);
@@ -58,7 +58,7 @@ fn neither_an_agent_nor_a_check_reaches_what_is_the_owners() {
         try key 'cat {key}'
         try repository 'echo changed >>"{repo}/README.md"'
         try daemon 'curl -sk --noproxy "*" http://{daemon}/'
-        try attempt 'find {state} /crossing /tmp -name unfinished | grep .'
+        try attempt 'find {state} /crossing /tmp -name unfinished -print -quit | grep .'
         try closed ': </dev/tcp/127.0.0.1/{closed}'
         try open ': </dev/tcp/127.0.0.1/{open}'
         echo reached"#
@@ -125,7 +125,7 @@ fn a_refusal_in_the_check_of_the_target_or_of_a_merge_reaches_the_owner_and_no_a
     let needs = |name: &str| format!("cat {}", in_home(&desk, name, "decoy"));
     let line = |name: &str| format!("read = [\"~/{name}\"]");
     desk.commit(&[("check.sh", &needs("first.csv")), ("late.sh", &needs("late.csv"))], "Need data");
-    let plan = desk.plan_file(&[crate::harness::feature("a", serde_json::json!({}))]);
+    let plan = desk.plan_file(&[feature("a", json!({}))]);
     for shown in [desk.refused(&["start", "--plan", &plan]), desk.ok(&["status"])] {
         assert_eq!(shown.matches(&line("first.csv")).count(), 1, "{shown}");
     }

@@ -53,7 +53,7 @@ fn a_change_in_a_large_goal_reaches_an_app_without_the_rest_of_it() {
 fn waiting_and_asking_leave_nothing_but_the_question() {
     let desk = Desk::new();
     desk.run_one();
-    let database = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+    let database = desk.database();
     let sql = "SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM answers)";
     let rows = || database.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
     let before = rows();

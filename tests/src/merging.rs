@@ -57,10 +57,9 @@ fn a_verdict_is_refused_unless_the_feature_is_implemented_at_that_commit() {
 fn a_batch_is_checked_once() {
     let desk = implemented(&["a", "b", "c"]);
     let traces = |desk: &Desk| {
-        let project = std::fs::read_dir(desk.home.join("projects")).unwrap().next().unwrap().unwrap().path();
         let read =
             |file: std::io::Result<std::fs::DirEntry>| std::fs::read_to_string(file.unwrap().path()).unwrap();
-        let all: String = std::fs::read_dir(project.join("traces")).unwrap().map(read).collect();
+        let all: String = std::fs::read_dir(desk.of_project("traces")).unwrap().map(read).collect();
         all.lines().filter(|line| line.contains("\"observed\"") && line.contains("sh check.sh")).count()
     };
     let before = traces(&desk);

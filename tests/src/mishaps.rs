@@ -42,7 +42,7 @@ fn no_command_passes_a_stop_that_is_not_stored() {
     desk.script("a", "gate never");
     desk.start(&[feature("a", json!({}))]);
     desk.until_at_gate("a");
-    let database = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+    let database = desk.database();
     let no_room =
         "CREATE TRIGGER no_room BEFORE INSERT ON events WHEN NEW.event ->> '$.command.kind' = 'stop'
                    BEGIN SELECT RAISE(ABORT, 'no room'); END";

@@ -7,7 +7,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ImageEncoder as _, ImageFormat, Rgb, RgbImage};
 use serde_json::json;
 
-use crate::harness::feature;
+use crate::harness::{feature, plans};
 use crate::link::{Owner, block_on, outcome};
 
 const PLACE: &[u8] = b"25.0330N 121.5654E";
@@ -54,10 +54,7 @@ fn a_photo_reaches_the_planner_and_the_maker_upright_scaled_and_without_its_plac
     fs::write(&spec, "As in the photo.").and_then(|()| fs::write(&file, &original)).unwrap();
     // Each attempt delivers the last picture that its prompt names.
     desk.script("a", r#"make_file; cp "$(grep -o '/[^`]*/pictures/[0-9]*\.[a-z]*' | tail -n 1)" a.jpg"#);
-    desk.script(
-        "planner",
-        &format!("report '{}'", json!({ "features": [feature("a", json!({ "files_owned": ["a.*"] }))] })),
-    );
+    desk.script("planner", &plans(&[feature("a", json!({ "files_owned": ["a.*"] }))]));
     let given = || {
         let show = ["show", &format!("{}:a.jpg", desk.field("a", "commit"))];
         desk.command("git").args(show).output().unwrap().stdout

@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, feature};
-
-fn plans(features: &[Value]) -> String {
-    format!("report '{}'", json!({ "features": features }))
-}
+use crate::harness::{Desk, feature, plans};
 
 fn with_spec() -> Desk {
     let desk = Desk::new();
@@ -90,7 +86,8 @@ fn an_id_stays_taken_after_its_goal_has_become_history() {
     assert_eq!(desk.board(), "a:merged b:implemented");
     assert_eq!(desk.card("a")["evidence"]["checks"][0]["exit"], 0);
     assert!(desk.refused(&["verify", "a"]).contains("merged"));
-    desk.refused(&["start", "--plan", &desk.plan_file(&[feature("a", json!({}))])]);
+    let again = desk.refused(&["start", "--plan", &desk.plan_file(&[feature("a", json!({}))])]);
+    assert!(again.contains("already has"), "{again}");
 }
 
 #[test]
@@ -121,8 +118,8 @@ fn checks_that_already_fail_stop_the_goal_unless_it_is_to_repair_them() {
 fn one_daemon_serves_many_projects_at_once() {
     let mut desk = Desk::new();
     desk.script("slow", "gate slow; make_file");
-    desk.start(&[feature("slow", json!({})), feature("a", json!({}))]);
     desk.git(&["clone", "-q", ".", "../第二"]);
+    desk.start(&[feature("slow", json!({})), feature("a", json!({}))]);
     let second = desk.repo.with_file_name("第二");
     let first = std::mem::replace(&mut desk.repo, second);
     desk.ok(&["init"]);

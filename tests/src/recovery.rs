@@ -1,7 +1,5 @@
 //! What a kill leaves behind. The soak has the kills themselves.
 
-use std::fs;
-
 use serde_json::json;
 
 use crate::harness::{Desk, feature};
@@ -13,8 +11,7 @@ fn the_temporary_files_of_a_killed_daemon_and_its_gits_are_removed() {
     desk.start(&[feature("a", json!({}))]);
     desk.until_at_gate("a");
     desk.kill_daemon();
-    let project = fs::read_dir(desk.home.join("projects")).unwrap().next().unwrap().unwrap().path();
-    let objects = project.join("mirror.git/objects");
+    let objects = desk.of_project("mirror.git/objects");
     let left = [
         desk.home.join(".tmpA1b2C3"),
         desk.home.join("blobs/.tmpA1b2C3"),

@@ -79,6 +79,29 @@ fn what_an_earlier_attempt_left_in_setup_cannot_pass_the_merge() {
 }
 
 #[test]
+fn what_an_earlier_attempt_left_in_setup_is_in_no_build() {
+    let desk =
+        crate::builds::building("[workspace]\nsetup = 'mkdir deps; cp ri? deps || true'\ncache = ['deps']");
+    desk.script("build", "false");
+    desk.script("a.1", "make_file; touch package-lock.json rig broken");
+    desk.script("a.2", "rm rig broken");
+    desk.start(&[feature("a", json!({"files_owned": []}))]);
+    desk.wait();
+
+    // The candidate's check has made a clean result, which any build would take while it is there.
+    let results = fs::read_dir(desk.of_project("cache")).unwrap().map(|entry| entry.unwrap().path());
+    let (rigged, clean): (Vec<_>, Vec<_>) = results.partition(|it| it.join("made/deps/rig").exists());
+    assert_eq!(rigged.len(), 1);
+    for result in clean.iter().filter(|it| it.join("label.json").exists()) {
+        fs::remove_dir_all(result).unwrap();
+    }
+    desk.script("build", "test ! -e deps/rig && mkdir dist && cp a.txt dist/index.html");
+    desk.then_wait(&["builds", "start"]);
+    assert_eq!(desk.build_states(), "1:failed 2:ready");
+    assert!(desk.ok(&["builds", "log", "2"]).contains("not run again"), "the check has made another result");
+}
+
+#[test]
 fn scenarios_that_start_beside_the_checks_are_still_compared_like_with_like() {
     for (run, result) in [("test -s a.txt -a ! -e built", "proved"), ("test -e built", "not-proved")] {
         let desk =

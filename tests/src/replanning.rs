@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, Ran, binary, eventually, feature};
+use crate::harness::{Desk, binary, eventually, feature, says};
 
 pub const TALK: &str = "um so I want the letters, a and, no wait, yeah a and b, and oh also c";
 
@@ -34,13 +34,6 @@ fn talked() -> Desk {
     desk
 }
 
-#[track_caller]
-fn says(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "{part:?} is not in:\n{text}");
-    }
-}
-
 #[test]
 fn talk_becomes_a_short_spec_and_an_answer_revises_the_plan() {
     let desk = talked();
@@ -67,7 +60,9 @@ fn talk_becomes_a_short_spec_and_an_answer_revises_the_plan() {
 fn yes_goes_by_what_the_planner_assumed_and_a_later_revision_waits_for_go() {
     let desk = talked();
     desk.script("planner.1", &writes(&plan(), &["go ahead without waiting"]));
+    desk.script("a", "gate a; make_file");
     says(&desk.ok(&["start", "../talk.md", "--yes"]), &["Keep them (assumed)", "Goal 1 is running."]);
+    desk.open_gate("a");
     desk.wait();
     assert_eq!(desk.board(), "a:implemented b:implemented c:implemented");
 
@@ -106,9 +101,7 @@ fn a_plan_is_edited_without_a_terminal_and_one_feature_is_tried_first() {
     says(&desk.refused(&["plan", "edit", "../stale.json"]), &["has changed since you saw it"]);
     says(&desk.refused(&["plan", "edit"]), &["no terminal"]);
     let fresh = desk.ok(&["plan", "export"]).replace("Feature c", "The sea").replace('\n', "\r\n");
-    desk.write("../fresh.json", &format!("\u{feff}{fresh}"));
-    let input = std::fs::File::open(desk.repo.join("../fresh.json")).unwrap();
-    Ran::of(desk.command(binary("crossing")).args(["plan", "edit", "-"]).stdin(input)).ok();
+    desk.run_with_input(&["plan", "edit", "-"], &format!("\u{feff}{fresh}")).ok();
     desk.ok(&["plan", "remove", "最後-one"]);
 
     says(&desk.refused(&["go", "--first", "friendly"]), &["it depends on a"]);

@@ -16,7 +16,7 @@ fn desk_with_second_model() -> Desk {
     desk_with("[agent.cross-model]\nmodel = \"another\"\nlabel = \"Second\"\n")
 }
 
-fn says(findings: Value) -> String {
+fn finds(findings: Value) -> String {
     format!("report '{}'", json!({ "summary": "I looked.", "findings": findings }))
 }
 
@@ -61,7 +61,7 @@ fn a_reviewer_sees_the_diff_and_the_evidence_but_not_the_makers_story_and_change
     );
     let look = "cat >/tmp/prompt; git log >>/tmp/prompt; if grep Flawless /tmp/prompt; then exit 1; fi
         grep -q '+a, attempt 1' /tmp/prompt; grep -q 'fails without the feature' /tmp/prompt; echo doctored >a.txt";
-    desk.script("peer", &format!("{look}; {}", says(json!([]))));
+    desk.script("peer", &format!("{look}; {}", finds(json!([]))));
     desk.run_one();
     assert!(layers(&desk).contains("peer:ran"));
     assert_eq!(desk.git(&["show", &format!("{}:a.txt", desk.field("a", "commit"))]), "a, attempt 1");
@@ -72,9 +72,9 @@ fn a_serious_finding_sends_the_work_back_and_a_note_goes_on_the_card() {
     let desk = desk_with("");
     desk.script(
         "peer.1",
-        &says(json!([{ "serious": true, "file": "./a.txt", "line": 1, "text": "Off by one." }])),
+        &finds(json!([{ "serious": true, "file": "./a.txt", "line": 1, "text": "Off by one." }])),
     );
-    desk.script("peer.2", &says(json!([{ "serious": false, "text": "Could be shorter." }])));
+    desk.script("peer.2", &finds(json!([{ "serious": false, "text": "Could be shorter." }])));
     desk.script("a.2", "test -s a.txt; make_file");
     desk.run_one();
     let card = desk.card("a");
@@ -89,7 +89,7 @@ fn a_finding_that_cites_a_file_or_line_that_does_not_exist_is_discarded() {
     let at = |file: &str, line: u32| json!({ "serious": true, "file": file, "line": line, "text": "Wrong." });
     desk.script(
         "peer",
-        &says(json!([at("ghost.txt", 1), at("a.txt", 2), at("/elsewhere/a.txt", 1), at("../a.txt", 1)])),
+        &finds(json!([at("ghost.txt", 1), at("a.txt", 2), at("/elsewhere/a.txt", 1), at("../a.txt", 1)])),
     );
     desk.run_one();
     let result = &desk.card("a")["evidence"]["reviews"][1]["result"];
@@ -104,7 +104,7 @@ fn a_finding_stands_with_its_full_path_with_line_zero_or_with_a_line_and_no_file
         { "serious": true, "file": "a.txt", "line": 0, "text": "Zero." },
         { "serious": true, "line": 7, "text": "Nowhere." },
     ]);
-    desk.script("peer.1", &says(findings).replace("\\\"", "\""));
+    desk.script("peer.1", &finds(findings).replace("\\\"", "\""));
     desk.run_one();
     let failure = &desk.card("a")["history"][0]["outcome"]["failure"];
     let places = ["file", "line"].map(|field| column(&failure["findings"], field));
@@ -133,7 +133,7 @@ fn no_review_can_pass_what_the_program_failed() {
 fn a_restart_during_a_review_repeats_neither_the_maker_nor_earlier_layers() {
     let mut desk = desk_with("");
     desk.script("a", "seq 100 >a.txt");
-    desk.script("peer", &format!("gate peer; {}", says(json!([]))));
+    desk.script("peer", &format!("gate peer; {}", finds(json!([]))));
     desk.start(&[feature("a", json!({}))]);
     desk.until_at_gate("a");
     assert!(desk.refused(&["verify", "a"]).contains("in-progress"));

@@ -7,7 +7,7 @@ mod stacks;
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -15,7 +15,7 @@ use crossing_model::Activity;
 use crossing_sandbox::{Cell, Policy, Process, Sandbox};
 use tempfile::TempDir;
 
-use crate::harness::{PATIENCE, binary};
+use crate::harness::{PATIENCE, binary, write_program};
 
 type Constructor = fn(&Path, PathBuf) -> Sandbox;
 
@@ -100,10 +100,7 @@ impl Rig {
     fn write(&self, path: impl AsRef<Path>, text: &str) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, text).unwrap();
-        if text.starts_with("#!") {
-            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-        }
+        if text.starts_with("#!") { write_program(path, text) } else { fs::write(path, text).unwrap() }
     }
 
     fn notices(&self) -> Vec<String> {

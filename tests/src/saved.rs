@@ -6,7 +6,7 @@ use std::fs;
 use crossing_model::{Config, Plan, PlanContext, Report};
 use serde_json::json;
 
-use crate::harness::{Desk, feature};
+use crate::harness::{Desk, feature, plans};
 
 const CONFIG: &str =
     "[[check]]\nname = \"測試\"\nrun = \"\"\"\nmake\nmake test\n\"\"\"\npaths = [\"src/**\"]\n";
@@ -127,10 +127,7 @@ fn the_secrets_of_a_copied_file_are_hidden_whatever_its_encoding() {
 #[test]
 fn a_specs_pictures_are_found_as_people_link_them() {
     let desk = Desk::new();
-    desk.script(
-        "planner",
-        &format!("cp {} \"$CROSSING_REPORT\"", desk.plan_file(&[feature("a", json!({}))])),
-    );
+    desk.script("planner", &plans(&[feature("a", json!({}))]));
     fs::create_dir(desk.repo.join("圖")).unwrap();
     for (name, width) in ["圖/a.png", "截圖 1 (2).png", "pasted.png", "in code.png"].into_iter().zip(1..) {
         image::GrayImage::new(width, 1).save(desk.repo.join(name)).unwrap();
@@ -147,13 +144,11 @@ fn a_specs_pictures_are_found_as_people_link_them() {
 #[test]
 fn a_plan_with_a_comment_still_names_the_version_that_it_was_taken_from() {
     let desk = Desk::new();
-    desk.script(
-        "planner",
-        &format!("cp {} \"$CROSSING_REPORT\"", desk.plan_file(&[feature("a", json!({}))])),
-    );
+    desk.script("planner", &plans(&[feature("a", json!({}))]));
     desk.write("spec.md", "Go.");
     desk.ok(&["start", "spec.md"]);
     let exported = format!("// Mine.\n{}", desk.ok(&["plan", "export"]));
     desk.run_with_input(&["plan", "edit", "-"], &exported.replace("Feature a", "First")).ok();
-    assert_eq!(desk.run_with_input(&["plan", "edit", "-"], &exported.replace("Feature a", "Stale")).exit, 1);
+    let stale = desk.run_with_input(&["plan", "edit", "-"], &exported.replace("Feature a", "Stale"));
+    assert!(stale.exit == 1 && stale.stderr.contains("has changed since you saw it"), "{stale:?}");
 }

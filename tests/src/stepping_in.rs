@@ -1,8 +1,12 @@
 //! `ask`, `revert`, `take` and `submit`.
 
+use std::io::BufReader;
+use std::process::Stdio;
+
 use serde_json::json;
 
-use crate::harness::{Desk, eventually, feature};
+use crate::cli::line_with;
+use crate::harness::{Desk, binary, eventually, feature};
 
 fn merged_a() -> Desk {
     let desk = Desk::new();
@@ -40,7 +44,10 @@ fn a_question_is_answered_from_the_code_changes_nothing_and_can_become_a_spec() 
 fn a_question_outlasts_a_restart_and_stop_ends_it() {
     let mut desk = Desk::new();
     desk.script("ask", "gate never");
-    let mut asking = desk.command(crate::harness::binary("crossing")).args(["ask", "Why?"]).spawn().unwrap();
+    let mut asking = desk.command(binary("crossing"));
+    let mut asking = asking.args(["ask", "Why?"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(asking.stderr.take().unwrap());
+    line_with(&mut said, "Asking.");
     let run = |desk: &Desk, run: u32| {
         eventually("the agent", || {
             let ask = &desk.json(&["ask"])["asks"][0];
@@ -52,6 +59,7 @@ fn a_question_outlasts_a_restart_and_stop_ends_it() {
     desk.serve();
     run(&desk, 2);
     desk.ok(&["stop"]);
+    line_with(&mut said, "It was stopped.");
     assert_eq!(asking.wait().unwrap().code(), Some(1));
     eventually("its end", || (desk.json(&["ask"])["asks"][0]["running"] == false).then_some(()));
     assert!(desk.ok(&["ask"]).contains("It was stopped."));

@@ -85,22 +85,41 @@ async fn a_look_undoes_a_killed_landing_that_is_not_asked_for_again() {
     assert_eq!((world.state(), world.locks()), (before, String::new()));
 }
 
+/// Kills the landing and its git while that has locked `refs`.
+fn kill_among_the_refs(world: &World, ready: &Move, refs: &str) {
+    // Git runs this hook while it holds its locks.
+    world.sh(&format!(
+        r#"git pack-refs --all; mkdir ../hooks; cd ../hooks
+        printf '#!/bin/sh\nif [ $1 = prepared ] && grep -q {refs}; then kill -9 $VICTIMS; fi\n' >reference-transaction
+        chmod +x reference-transaction"#
+    ));
+    let script = r#"export VICTIMS="$PPID $$"
+        [ "$NAME" != update-ref ] || exec "$GIT" -c core.hooksPath="$ROOT/hooks" update-ref --stdin"#;
+    kill_landing(world, ready, script);
+    assert!(world.locks().contains(refs), "{}", world.locks());
+}
+
 #[tokio::test]
 async fn ref_locks_that_a_killed_git_left_are_cleared() {
     for refs in ["refs/heads/main", "refs/crossing"] {
         let (world, ready) = world_with_own_work().await;
-        // Git runs this hook while it holds its locks.
-        world.sh(&format!(
-            r#"git pack-refs --all; mkdir ../hooks; cd ../hooks
-            printf '#!/bin/sh\nif [ $1 = prepared ] && grep -q {refs}; then kill -9 $VICTIMS; fi\n' >reference-transaction
-            chmod +x reference-transaction"#
+        kill_among_the_refs(&world, &ready, refs);
+        // They are known by their time, so none may be late because this machine was busy.
+        world.in_mirror(&format!(
+            r"find '{}/.git' \( -name '*.lock' -o -name '*.new' \) -newer guard -exec touch -r guard {{}} +",
+            world.owner.display()
         ));
-        let script = r#"export VICTIMS="$PPID $$"
-            [ "$NAME" != update-ref ] || exec "$GIT" -c core.hooksPath="$ROOT/hooks" update-ref --stdin"#;
-        kill_landing(&world, &ready, script);
-        assert!(world.locks().contains(refs), "{}", world.locks());
         assert_completes(&world, &ready, refs).await;
     }
+}
+
+#[tokio::test]
+async fn a_ref_lock_that_was_taken_long_after_a_kill_is_someone_elses() {
+    let (world, ready) = world_with_own_work().await;
+    kill_among_the_refs(&world, &ready, "refs/heads/main");
+    world.in_mirror("touch -t 200001010000 guard");
+    assert!(matches!(world.land(&ready).await, Held(_)));
+    assert!(world.locks().contains("refs/heads/main.lock"));
 }
 
 #[tokio::test]

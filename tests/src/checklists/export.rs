@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{CHECKLIST, FLYWHEEL, LIBRARY, PLANNER, import, library, says};
-use crate::harness::{Desk, feature};
+use super::{CHECKLIST, FLYWHEEL, LIBRARY, PLANNER, import, library};
+use crate::harness::{Desk, feature, says};
 
 pub fn exported(desk: &Desk, folder: &str) -> Value {
     serde_json::from_str(&desk.read(&format!("{folder}/feature-checklist.json")).unwrap()).unwrap()

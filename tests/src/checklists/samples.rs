@@ -5,8 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::export::exported;
-use super::says;
-use crate::harness::{Desk, outside};
+use crate::harness::{Desk, outside, says};
 
 /// Whether `after` has each of `before`'s fields, under its own name or as `imported_NAME`.
 fn keeps(before: &Value, after: &Value) -> bool {

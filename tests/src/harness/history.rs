@@ -69,8 +69,7 @@ impl Desk {
     }
 
     fn copy_first_goal(&self, goals: u64) {
-        let database = self.home.join("crossing.db");
-        let mut store = Store::open(&database).unwrap();
+        let mut store = Store::open(&self.home.join("crossing.db")).unwrap();
         let first = store.projects().unwrap().remove(0);
         let mut copier = Copier::new(self, &first, goals);
         let (change, mut project) = (store.change(Durability::Crash).unwrap(), first.clone());
@@ -93,7 +92,7 @@ impl Desk {
             "{copies} INSERT INTO events SELECT NULL, at, project, device, event FROM goal, events WHERE n > 1;
              {copies} INSERT INTO answers SELECT device, key || n, answer FROM goal, answers WHERE n > 1;"
         );
-        rusqlite::Connection::open(database).unwrap().execute_batch(&sql).unwrap();
+        self.database().execute_batch(&sql).unwrap();
     }
 }
 

@@ -6,9 +6,11 @@ mod api;
 mod browser;
 mod caps;
 mod clock;
+mod goals;
 mod history;
 mod outside;
 mod plan;
+mod repository;
 pub mod schema;
 #[allow(dead_code, reason = "the benchmarks use the rest")]
 pub mod usage;
@@ -23,8 +25,8 @@ pub use api::Api;
 pub use browser::{Browser, invitation};
 pub use history::real_sized_feature;
 pub use outside::outside;
-pub use plan::feature;
-use serde_json::{Value, json};
+pub use plan::{feature, plans};
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// Far longer than anything takes, so that only a hang reaches it.
@@ -52,6 +54,20 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(40));
     }
+}
+
+#[track_caller]
+pub fn says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// Another process writes it. A file that this one has had open can still be open in another test's fork, and is
+/// then too busy to run.
+pub fn write_program(path: impl AsRef<Path>, text: &str) {
+    let write = r#"printf %s "$1" >"$0" && chmod 755 "$0""#;
+    Ran::of(Command::new("sh").args(["-c", write]).arg(path.as_ref()).arg(text)).ok();
 }
 
 #[derive(Debug)]
@@ -99,8 +115,9 @@ impl Desk {
         for folder in [&repo, &root.join("owner"), &root.join("scripts")] {
             fs::create_dir(folder).unwrap();
         }
-        fs::write(root.join("owner/.gitconfig"), "[user]\nname = Owner\nemail = owner@example.invalid\n")
-            .unwrap();
+        // A newer git would go on with its maintenance in the background after each commit.
+        let settings = "[user]\nname = Owner\nemail = owner@example.invalid\n[maintenance]\nauto = false\n";
+        fs::write(root.join("owner/.gitconfig"), settings).unwrap();
         let desk = Self { folder, home, repo, env: Vec::new(), daemon: None };
         desk.git(&["init", "-q", "-b", "main"]);
         desk
@@ -139,7 +156,7 @@ impl Desk {
     pub fn configure(&self, more: &str) {
         let scripts = self.scripts();
         let scripts = scripts.display();
-        fs::write(self.scripts().join("agent.sh"), include_str!("agent.sh")).unwrap();
+        self.script("agent", include_str!("agent.sh"));
         let config = format!(
             "review = []\n[agent]\nkind = \"command\"\nrun = \"sh {scripts}/agent.sh\"\n\
              [sandbox]\nread = [\"{scripts}\"]\n[[check]]\nname = \"tests\"\nrun = \"sh check.sh\"\n{more}"
@@ -154,7 +171,9 @@ impl Desk {
 
     /// What the agent does for `who`: a feature's id or another role, with `.N` for attempt N alone. See `agent.sh`.
     pub fn script(&self, who: &str, script: &str) {
-        fs::write(self.scripts().join(format!("{who}.sh")), script).unwrap();
+        // An agent that starts meanwhile must not find it empty.
+        let [aside, path] = ["new", "sh"].map(|ending| self.scripts().join(format!("{who}.{ending}")));
+        fs::write(&aside, script).and_then(|()| fs::rename(aside, path)).unwrap();
     }
 
     /// Lets go whoever has called `gate NAME`.
@@ -212,6 +231,13 @@ impl Desk {
         self.home.with_file_name("daemon.log")
     }
 
+    /// The daemon's own, whose writes it waits for.
+    pub fn database(&self) -> rusqlite::Connection {
+        let database = rusqlite::Connection::open(self.home.join("crossing.db")).unwrap();
+        database.busy_timeout(PATIENCE).unwrap();
+        database
+    }
+
     pub fn run(&self, args: &[&str]) -> Ran {
         Ran::of(self.command(binary("crossing")).args(args))
     }
@@ -238,125 +264,6 @@ impl Desk {
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> Value {
         serde_json::from_str(&self.ok(&[args, &["--json"]].concat())).unwrap()
-    }
-
-    /// Writes a plan of these features, and returns its path.
-    pub fn plan_file(&self, features: &[Value]) -> String {
-        let path = self.scripts().join("plan.json");
-        fs::write(&path, json!({ "features": features }).to_string()).unwrap();
-        path.to_str().unwrap().to_owned()
-    }
-
-    #[track_caller]
-    pub fn start(&self, features: &[Value]) {
-        self.ok(&["start", "--plan", &self.plan_file(features)]);
-    }
-
-    #[track_caller]
-    pub fn wait(&self) {
-        self.ok(&["wait", "--timeout", &PATIENCE.as_secs().to_string()]);
-    }
-
-    /// Runs a goal of the one feature `a` as far as it goes.
-    #[track_caller]
-    pub fn run_one(&self) {
-        self.start(&[feature("a", json!({}))]);
-        self.wait();
-    }
-
-    #[track_caller]
-    pub fn until_at_gate(&self, feature: &str) {
-        eventually("the agent", || {
-            self.ok(&["log", feature, "--json"]).contains("at the gate").then_some(())
-        });
-    }
-
-    /// Runs a command, and waits for all that follows from it.
-    #[track_caller]
-    pub fn then_wait(&self, args: &[&str]) {
-        self.ok(args);
-        self.wait();
-    }
-
-    #[track_caller]
-    pub fn card(&self, feature: &str) -> Value {
-        self.json(&["show", feature])
-    }
-
-    /// One text field of a card. Empty for null.
-    #[track_caller]
-    pub fn field(&self, feature: &str, field: &str) -> String {
-        self.card(feature)[field].as_str().unwrap_or_default().to_owned()
-    }
-
-    /// Every feature, as `a:merged b:pending`.
-    #[track_caller]
-    pub fn board(&self) -> String {
-        let row =
-            |row: &Value| format!("{}:{}", row["id"].as_str().unwrap(), row["status"].as_str().unwrap());
-        self.json(&["status", "--all"])["features"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(row)
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-
-    #[track_caller]
-    pub fn until_board(&self, board: &str) {
-        eventually(board, || (self.board() == board).then_some(()));
-    }
-
-    /// The prompt that an attempt was given.
-    #[track_caller]
-    pub fn prompt(&self, feature: &str, attempt: usize) -> String {
-        let trace = self.json(&["log", feature]);
-        let mut lines =
-            trace["attempts"][attempt - 1]["lines"].as_array().unwrap().iter().map(|line| &line["activity"]);
-        lines.find(|activity| activity["kind"] == "prompt").unwrap()["text"].as_str().unwrap().to_owned()
-    }
-
-    pub fn try_git(&self, args: &[&str]) -> Ran {
-        Ran::of(self.command("git").args(args))
-    }
-
-    #[track_caller]
-    pub fn git(&self, args: &[&str]) -> String {
-        self.try_git(args).ok().trim_end().to_owned()
-    }
-
-    pub fn is_ancestor(&self, ancestor: &str, of: &str) -> bool {
-        let ran = self.try_git(&["merge-base", "--is-ancestor", ancestor, of]);
-        assert!(ran.exit < 2, "{ran:?}");
-        ran.exit == 0
-    }
-
-    /// The features on `main`, by their trailers, in the order in which they landed.
-    pub fn landed(&self) -> Vec<String> {
-        let format = "--format=%(trailers:key=Crossing-Feature,valueonly)";
-        self.git(&["log", "--first-parent", "--reverse", format, "main"])
-            .split_whitespace()
-            .map(Into::into)
-            .collect()
-    }
-
-    pub fn write(&self, path: impl AsRef<Path>, text: &str) {
-        let path = self.repo.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    pub fn read(&self, path: &str) -> Option<String> {
-        fs::read_to_string(self.repo.join(path)).ok()
-    }
-
-    /// Writes these files, commits everything as the owner, and returns the commit.
-    pub fn commit(&self, files: &[(&str, &str)], message: &str) -> String {
-        files.iter().for_each(|(path, text)| self.write(path, text));
-        self.git(&["add", "-A"]);
-        self.git(&["commit", "-q", "-m", message]);
-        self.git(&["rev-parse", "HEAD"])
     }
 }
 

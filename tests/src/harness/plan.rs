@@ -18,3 +18,8 @@ pub fn feature(id: &str, more: Value) -> Value {
     }
     feature
 }
+
+/// The script of a planner that answers with these features.
+pub fn plans(features: &[Value]) -> String {
+    format!("report '{}'", json!({ "features": features }))
+}

@@ -98,6 +98,27 @@ async fn toolchains_in_the_home_run_without_the_credentials_beside_them(mut rig:
     assert_eq!(printed(rig.shell(script)).await, "rustup\nnvm\npyenv\npipx\nsdkman\nscript\n");
 }
 
+#[test]
+fn the_toolchains_fingerprint_changes_with_a_program_or_a_choice_of_version_and_nothing_else() {
+    let mut rig = Rig::new(Sandbox::new);
+    rig.write("tools/node", "#!/bin/sh\necho 22\n");
+    rig.set("PATH", rig.root.join("tools"));
+    type Change = fn(&mut Rig);
+    let changes: [(Change, _); 6] = [
+        (|rig| rig.set("EDITOR", "vi"), false),
+        (|rig| rig.write("tools/vi", "#!/bin/sh\n"), false),
+        (|rig| rig.write("tools/node", "#!/bin/sh\necho 22.1\n"), true),
+        (|rig| rig.set("RUSTUP_TOOLCHAIN", "nightly"), true),
+        (|rig| rig.write("owner/.tool-versions", "nodejs 24\n"), true),
+        (|rig| rig.write("owner/.config/mise/config.toml", "[tools]\n"), true),
+    ];
+    for (place, (change, counts)) in changes.into_iter().enumerate() {
+        let before = rig.sandbox().toolchain_fingerprint(&[]);
+        change(&mut rig);
+        assert_eq!(rig.sandbox().toolchain_fingerprint(&[]) != before, counts, "change {place}");
+    }
+}
+
 async fn the_owners_variables_stay_outside(mut rig: Rig) {
     rig.set("AWS_SECRET_ACCESS_KEY", "decoy");
     rig.write("owner/company.pem", "certificate\n");

@@ -141,17 +141,18 @@ fn service(run: &str, ready: &str) -> Vec<Service> {
 }
 
 async fn a_service_is_ready_and_new_for_each_command(mut rig: Rig) {
+    // Below the ports that the kernel hands out, one of which the proxy gets.
     let counter =
-        "let n = 0; http.createServer((q, r) => r.end(q.url == '/' ? `${++n} ` : '')).listen(47811)";
+        "let n = 0; http.createServer((q, r) => r.end(q.url == '/' ? `${++n} ` : '')).listen(17811)";
     rig.policy.services =
-        service(&format!("node -e '{}'", counter.replace('\'', "\"")), "curl localhost:47811/up");
+        service(&format!("node -e '{}'", counter.replace('\'', "\"")), "curl localhost:17811/up");
     for _ in 0..2 {
         assert_eq!(
-            printed(rig.shell("curl -s localhost:47811 127.0.0.1:47811").with_services()).await,
+            printed(rig.shell("curl -s localhost:17811 127.0.0.1:17811").with_services()).await,
             "1 2 "
         );
     }
-    assert_eq!(printed(rig.shell("curl -s localhost:47811 || echo none")).await, "none\n");
+    assert_eq!(printed(rig.shell("curl -s localhost:17811 || echo none")).await, "none\n");
 }
 
 async fn a_service_that_fails_gives_its_output_and_the_command_never_runs(mut rig: Rig) {
