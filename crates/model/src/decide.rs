@@ -118,7 +118,7 @@ impl<'a> Round<'a> {
         for feature in self.stacking.order().to_vec() {
             let busy = feature.status == Status::InProgress || feature.draft.is_some();
             if !busy
-                && self.project.is_outdated(feature) == Some(true)
+                && self.stacking.footing.is_outdated(feature) == Some(true)
                 && !self.project.is_landing(feature.id())
             {
                 self.record(Event::Outdated { feature: feature.id().clone() });
@@ -200,15 +200,15 @@ impl<'a> Round<'a> {
             self.wants_look |= self.reached(Some(at.plus_millis(TROUBLE_POLL_MILLIS)));
         }
         let lost = matches!(project.target.sight, Sight::Lost { .. });
-        let due =
-            self.wants_look || project.target.sight == Sight::Wanted || !lost && !project.target_is_known();
+        let due = self.wants_look
+            || project.target.sight == Sight::Wanted
+            || !lost && !self.stacking.footing.is_known();
         // While the branch is being moved, a look could answer with either head.
         if due
             && !self.is_running(|job| matches!(job, JobKind::Look { .. } | JobKind::Land { .. }))
             && !self.lands()
         {
-            let footing = self.stacking.order().iter().flat_map(|feature| project.footing(feature));
-            let commits = footing.cloned().collect::<BTreeSet<_>>().into_iter().collect();
+            let commits = self.stacking.footing.commits.iter().copied().cloned().collect();
             self.start(JobKind::Look { commits });
         }
     }
@@ -235,14 +235,6 @@ impl<'a> Round<'a> {
     }
 }
 
-impl Project {
-    /// Whether the last look answered for every commit that a feature stands on.
-    pub(crate) fn target_is_known(&self) -> bool {
-        let unfinished = self.features.values().filter(|feature| !feature.status.is_final());
-        unfinished.flat_map(|feature| self.footing(feature)).all(|commit| self.target.holds(commit).is_some())
-    }
-}
-
 impl Stacking<'_> {
     pub(crate) fn is_working(&self, project: &Project, goal: &Goal) -> bool {
         project.jobs_of(goal.id).next().is_some()
@@ -263,7 +255,7 @@ impl Stacking<'_> {
     pub fn is_any_busy(&self, project: &Project) -> bool {
         let looking = match project.target.sight {
             Sight::Wanted | Sight::Looking => true,
-            Sight::Seen { .. } => !project.target_is_known(),
+            Sight::Seen { .. } => !self.footing.is_known(),
             Sight::Lost { .. } => false,
         };
         looking

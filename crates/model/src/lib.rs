@@ -16,6 +16,7 @@ mod device;
 mod evidence;
 mod failure;
 mod feature;
+mod footing;
 mod goal;
 mod hand;
 mod hold;

@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
+use crate::footing::Footing;
 use crate::{CommitId, Feature, FeatureId, Halt, Ownership, Pin, Project, Stack, Stage, Status};
 
 /// A project's unfinished features, each after its dependencies.
 pub struct Stacking<'a> {
     project: &'a Project,
     order: Vec<&'a Feature>,
+    pub(crate) footing: Footing<'a>,
     /// They have a commit to build on, and so have all their dependencies.
     ready: BTreeSet<&'a FeatureId>,
     /// An agent or the daemon is working on them, or will be without the owner.
@@ -18,13 +20,14 @@ pub struct Stacking<'a> {
 impl<'a> Stacking<'a> {
     pub fn of(project: &'a Project) -> Self {
         let order = in_order(project);
+        let footing = Footing::of(project, &order);
         let (mut ready, mut advancing, mut expected) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for feature in &order {
             let all_in =
                 |set: &BTreeSet<&FeatureId>| project.dependencies(feature).all(|it| set.contains(it.id()));
             let goal = project.goal_of(feature);
             let waiting = feature.status.is_waiting();
-            if waiting && all_in(&ready) && project.is_outdated(feature) == Some(false) {
+            if waiting && all_in(&ready) && footing.is_outdated(feature) == Some(false) {
                 ready.insert(feature.id());
             }
             let startable = goal.stage == Stage::Running
@@ -41,7 +44,7 @@ impl<'a> Stacking<'a> {
                 expected.insert(feature.id());
             }
         }
-        Self { project, order, ready, advancing }
+        Self { project, order, footing, ready, advancing }
     }
 
     pub fn order(&self) -> &[&'a Feature] {
@@ -162,29 +165,5 @@ impl Project {
         }
         let shared = self.goal_of(feature).config.workspace.shared.clone();
         Ownership { owned: feature.plan.files_owned.clone(), shared, beside }
-    }
-
-    /// The commits under a feature's delivery that only the target's history can vouch for: the target as it
-    /// was, and dependencies that have since been merged or dropped.
-    pub(crate) fn footing<'a>(&'a self, feature: &'a Feature) -> impl Iterator<Item = &'a CommitId> {
-        feature.delivery.iter().flat_map(|delivery| {
-            let stack = &delivery.work.base.stack;
-            let finished = stack.features.iter().filter(|pin| self.unfinished(&pin.feature).is_none());
-            finished.map(|pin| &pin.commit).chain([&stack.target])
-        })
-    }
-
-    /// Whether merging it would bring in commits that nobody wants any more. Nothing, until a look has answered.
-    pub fn is_outdated(&self, feature: &Feature) -> Option<bool> {
-        let Some(delivery) = &feature.delivery else {
-            return Some(false);
-        };
-        let replaced =
-            |pin: &Pin| self.unfinished(&pin.feature).is_some_and(|it| !it.commits.contains(&pin.commit));
-        if delivery.work.base.stack.features.iter().any(replaced) {
-            return Some(true);
-        }
-        self.footing(feature)
-            .try_fold(false, |outdated, commit| Some(outdated || !self.target.holds(commit)?))
     }
 }

@@ -22,7 +22,7 @@ impl Round<'_> {
             && !any_at(BuildState::Building)
             && !self.is_running(|job| matches!(job, JobKind::Candidate { .. }))
             && let Some(head) = self.fresh_head()
-            && project.target_is_known()
+            && self.stacking.footing.is_known()
         {
             let stack = Stack { target: head.clone(), features: self.stacking.waiting() };
             self.start(JobKind::Candidate { stack });

@@ -12,7 +12,7 @@ impl Round<'_> {
         if let Some(landing) = &project.landing {
             let wanted = self.are_in_batch(landing.features.iter().map(|(pin, _)| pin));
             match &project.held {
-                Some(_) if !wanted && project.target_is_known() => self.record(Event::MergeAbandoned),
+                Some(_) if !wanted && self.stacking.footing.is_known() => self.record(Event::MergeAbandoned),
                 // The look may yet show that it is wanted.
                 Some(_) if !wanted => {}
                 Some(held) if !self.reached(held.retry_at) => {}
@@ -23,7 +23,7 @@ impl Round<'_> {
         if let Some(held) = &project.held {
             let same =
                 held.stack.features == self.batch && project.target.head.as_ref() == Some(&held.stack.target);
-            if !same && project.target_is_known() {
+            if !same && self.stacking.footing.is_known() {
                 self.record(Event::MergeAbandoned);
             } else if self.reached(held.retry_at) {
                 let is_halted = |goal: &GoalId| project.goals[goal].trouble().is_some();
@@ -57,7 +57,7 @@ impl Round<'_> {
                 if goal.finished_at.is_some() {
                     self.record(Event::Reopened { goal: goal.id });
                 }
-            } else if goal.finished_at.is_none() && project.target_is_known() {
+            } else if goal.finished_at.is_none() && self.stacking.footing.is_known() {
                 match goal.halt {
                     None if !self.is_combined() => wants_combine = true,
                     None | Some(Halt::Braked { .. } | Halt::Trouble { .. }) => {

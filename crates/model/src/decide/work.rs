@@ -62,7 +62,7 @@ impl Round<'_> {
                 && !project.is_held_back(feature)
                 && !feature.awaits_planner()
                 && goal.halt.is_none()
-                && project.is_outdated(feature) == Some(false)
+                && self.stacking.footing.is_outdated(feature) == Some(false)
                 && self.stacking.unready_dependencies(feature).next().is_none()
                 && (feature.replay.is_some() || self.is_rested(goal, Role::Maker))
                 && let Some(head) = self.fresh_head()
