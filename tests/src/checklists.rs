@@ -253,6 +253,36 @@ fn importing_again_adds_only_what_is_new() {
 }
 
 #[test]
+fn what_has_left_for_the_history_is_still_known_by_each_of_its_names() {
+    let desk = Desk::new();
+    let done = |id: Value, title: &str| json!({ "id": id, "title": title, "status": "done" });
+    desk.write(".flywheel/backlog.jsonl", BACKLOG);
+    let first =
+        [("US-1", "One"), ("us-1", "Two"), ("#", "Three"), ("Été", "Four"), ("été", "Five"), ("x", "Six")];
+    import(&desk, CHECKLIST, &first.iter().map(|(id, title)| done(json!(id), title)).collect());
+    desk.ok(&["idea", "delete", "1"]);
+    import(&desk, "list.json", &json!([done(Value::Null, "No id"), { "title": "Old title" }]));
+    desk.ok(&["plan", "change", "old-title", "--title", "New title"]);
+    desk.script("planner", PLANNER);
+    desk.then_wait(&["go"]);
+    desk.then_wait(&["verify", "old-title"]);
+    import(&desk, "list.json", &json!([done(json!("latest"), "Latest")]));
+
+    let known = json!([
+        done(json!("us-1"), "Two"), done(json!("#"), "Reworded"), done(Value::Null, "No id"),
+        done(Value::Null, "New title"), { "crossing_id": "x", "title": "Exported", "status": "done" },
+    ]);
+    says(&import(&desk, CHECKLIST, &known), &["already has every item"]);
+    assert_eq!(desk.json(&["idea"])["ideas"], json!([]));
+
+    let new =
+        json!([{ "id": "Us-1", "title": "A", "dependencies": ["three"] }, { "id": "ÉTÉ", "title": "B" }]);
+    import(&desk, "prd.json", &new);
+    assert!(desk.board().ends_with("latest:inherited Us-1-3:pending ÉTÉ-3:pending"), "{}", desk.board());
+    assert_eq!(desk.card("Us-1-3")["dependencies"], json!(["three"]));
+}
+
+#[test]
 fn a_malformed_checklist_is_refused_with_its_line_and_nothing_starts() {
     let desk = Desk::new();
     for (text, told) in [

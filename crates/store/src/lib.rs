@@ -23,6 +23,7 @@ pub use write::{Change, Durability};
 const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("../migrations/01-initial.sql")),
     M::up(include_str!("../migrations/02-features-by-name.sql")),
+    M::up(include_str!("../migrations/03-imports.sql")),
 ];
 
 /// One connection. A second one can read while the first writes.

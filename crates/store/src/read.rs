@@ -1,10 +1,11 @@
 //! Reading the state, and history.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crossing_model::{
-    Build, Device, DeviceId, Feature, FeatureId, GivenVerdict, Goal, GoalId, Idea, Project, ProjectId, Status,
+    Build, Checklist, Device, DeviceId, Feature, FeatureId, GivenVerdict, Goal, GoalId, Idea, Project,
+    ProjectId, Status,
 };
 use rusqlite::Params;
 use serde::de::DeserializeOwned;
@@ -46,12 +47,43 @@ impl Store {
         if !project.features.contains_key(id)
             && let Some(feature) = self.feature(&project.id, id)?
         {
-            let sql = "SELECT state FROM goals WHERE project = ? AND id = ?";
-            let goals: Vec<Goal> = self.records(sql, (project.id.as_str(), feature.goal.0 as i64))?;
-            project.goals.extend(goals.into_iter().map(|goal| (goal.id, Arc::new(goal))));
+            if !project.goals.contains_key(&feature.goal) {
+                let sql = "SELECT state FROM goals WHERE project = ? AND id = ?";
+                let goals: Vec<Goal> = self.records(sql, (project.id.as_str(), feature.goal.0 as i64))?;
+                project.goals.extend(goals.into_iter().map(|goal| (goal.id, Arc::new(goal))));
+            }
             project.features.insert(id.clone(), Arc::new(feature));
         }
         Ok(())
+    }
+
+    /// Adds what an import needs of a project's history: the features that the checklist names and, if it has ideas,
+    /// the goals that brought any.
+    pub fn load_for_import(&self, project: &mut Project, checklist: &Checklist) -> Result<(), Error> {
+        let (id, names) = (project.id.clone(), checklist.names());
+        if !checklist.ideas.is_empty() {
+            let sql = "SELECT state FROM goals INDEXED BY goals_with_backlog WHERE project = ?
+                       AND json_valid(state) AND json_array_length(state, '$.checklist.ideas') > 0";
+            let goals: Vec<Goal> = self.records(sql, [id.as_str()])?;
+            project.goals.extend(goals.into_iter().map(|goal| (goal.id, Arc::new(goal))));
+        }
+        let sql = "SELECT json_quote(id) FROM features INDEXED BY features_by_listing WHERE project = ?
+                   AND json_valid(state) AND json_type(state, '$.listed') = 'object'
+                   AND coalesce(state ->> '$.listed.key', state ->> '$.plan.title') IN (SELECT value FROM json_each(?))";
+        let listed: Vec<FeatureId> = self.records(sql, (id.as_str(), serde_json::to_string(&names)?))?;
+
+        // `:` follows the digits, so the range has the name with each number after it.
+        let sql = "SELECT json_quote(features.id) FROM json_each(?2) CROSS JOIN features INDEXED BY features_by_name
+                   WHERE project = ?1 AND features.id COLLATE NOCASE BETWEEN value AND value || '-:'
+                   UNION SELECT json_quote(id) FROM features INDEXED BY features_beyond_ascii
+                   WHERE project = ?1 AND id GLOB '*[^ -~]*'";
+        let names: BTreeSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
+        let mut named: Vec<FeatureId> = self.records(sql, (id.as_str(), serde_json::to_string(&names)?))?;
+        named.retain(|id| {
+            let id = id.as_str().to_lowercase();
+            names.contains(&id) || id.rsplit_once('-').is_some_and(|(stem, _)| names.contains(stem))
+        });
+        listed.iter().chain(&named).try_for_each(|id| self.load_feature(project, id))
     }
 
     fn load(&self, project: &mut Project, goals: Vec<Goal>) -> Result<(), Error> {

@@ -40,6 +40,26 @@ fn a_project_is_loaded_without_its_history_which_is_still_there() {
 }
 
 #[test]
+fn an_import_loads_only_the_history_that_its_items_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let empty = Project { id: "p".into(), ..Project::default() };
+    let whole = ["a", "A-2", "a-b", "ab", "b", "Été-2", "新"]
+        .into_iter()
+        .fold(empty.clone(), |project, id| with_goal(&project, Stage::Closed, id, Status::Merged));
+    let mut store = Store::open(&folder.path().join("crossing.db")).unwrap();
+    let change = store.change(Durability::Crash).unwrap();
+    change.project(&empty, &whole).and_then(|()| change.commit()).unwrap();
+
+    let mut checklist =
+        crossing_model::Checklist { items: vec![Default::default(); 2], ..Default::default() };
+    (checklist.items[0].listed.key, checklist.items[1].listed.key) = (Some("a".into()), Some("ÉTÉ".into()));
+    let mut loaded = empty;
+    store.load_for_import(&mut loaded, &checklist).unwrap();
+    assert_eq!(Vec::from_iter(loaded.features.keys().map(|id| id.as_str())), ["A-2", "a", "Été-2"]);
+    assert_eq!(loaded.goals.len(), 3);
+}
+
+#[test]
 fn a_change_that_is_not_committed_leaves_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::open(&folder.path().join("crossing.db")).unwrap();

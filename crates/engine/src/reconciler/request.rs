@@ -82,11 +82,9 @@ impl Reconciler {
                     _ => None,
                 };
                 let mut history = None;
-                if let ProjectCommand::Import { .. } = command {
-                    self.store.load_history(
-                        history.insert(Project::clone(&*self.shared.project(project)?)),
-                        None,
-                    )?;
+                if let ProjectCommand::Import { checklist, .. } = command {
+                    let history = history.insert(Project::clone(&*self.shared.project(project)?));
+                    self.store.load_for_import(history, checklist)?;
                 }
                 let existing = self.existing(project, command)?;
                 let mut verdicts = Vec::new();

@@ -35,7 +35,7 @@ pub struct Facts {
     pub verdicts: Vec<GivenVerdict>,
     /// The feature that is to be reverted, which may have left for the history.
     pub named: Option<crate::Feature>,
-    /// For an import: the project with all its history.
+    /// For an import: the project, with the part of its history that `Checklist::names` finds.
     pub history: Option<Project>,
     /// Where the branch of a taken feature, or of a new trigger, is now, unless it is gone.
     pub branch_head: Option<crate::CommitId>,

@@ -15,6 +15,29 @@ use crate::{
 const MAX_KEY_BYTES: usize = 100;
 const MAX_REPAIRS: usize = 200;
 
+impl Checklist {
+    /// An import needs no other part of the history than the features that these name: as their id, letter case and
+    /// a number after it aside, or as their id in a checklist or, where they had none, their title.
+    pub fn names(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for item @ ChecklistItem { plan, listed, .. } in &self.items {
+            names.extend([stem(item), listed.key.as_ref().unwrap_or(&listed.title).clone()]);
+            names.extend(plan.dependencies.iter().chain([&plan.id]).map(FeatureId::to_string));
+        }
+        names
+    }
+}
+
+fn usable_key(item: &ChecklistItem) -> Option<String> {
+    item.listed.key.clone().filter(|key| key.len() <= MAX_KEY_BYTES && plan::id_fault(key).is_none())
+}
+
+/// Its id, but for a number that makes it unique.
+fn stem(item: &ChecklistItem) -> String {
+    let words = item.listed.key.as_ref().filter(|key| key.contains(char::is_alphanumeric));
+    usable_key(item).unwrap_or_else(|| id_stem(words.unwrap_or(&item.plan.title)))
+}
+
 impl Project {
     /// Nothing, if every item is known.
     pub(crate) fn import(
@@ -162,18 +185,13 @@ impl Project {
         repairs: &mut Vec<Repair>,
     ) -> Vec<FeatureId> {
         let mut taken: BTreeSet<_> = self.features.keys().map(|id| id.as_str().to_lowercase()).collect();
-        let usable = |item: &ChecklistItem| {
-            item.listed.key.clone().filter(|key| key.len() <= MAX_KEY_BYTES && plan::id_fault(key).is_none())
-        };
         let own = items.iter().zip(found).map(|(item, found)| match found {
             Some(feature) => Some(feature.id().clone()),
-            None => usable(item).filter(|key| taken.insert(key.to_lowercase())).map(FeatureId::new),
+            None => usable_key(item).filter(|key| taken.insert(key.to_lowercase())).map(FeatureId::new),
         });
         let own: Vec<_> = own.collect();
         let mut coin = |item: &ChecklistItem| {
-            let words = item.listed.key.as_ref().filter(|key| key.contains(char::is_alphanumeric));
-            let stem = usable(item).unwrap_or_else(|| id_stem(words.unwrap_or(&item.plan.title)));
-            let id = unused_id(&stem, &taken);
+            let id = unused_id(&stem(item), &taken);
             taken.insert(id.as_str().to_lowercase());
             repairs
                 .extend(item.listed.key.clone().map(|other| Repair::Renamed { feature: id.clone(), other }));

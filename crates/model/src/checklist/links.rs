@@ -8,7 +8,7 @@ use crate::{FeatureId, Project, Status};
 pub(super) struct Links<'a> {
     items: &'a [ChecklistItem],
     ids: &'a [FeatureId],
-    /// The project with its history, before the import.
+    /// The project with what the items name of its history, before the import.
     before: &'a Project,
     places: BTreeMap<String, usize>,
 }
