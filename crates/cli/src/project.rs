@@ -99,11 +99,18 @@ impl Project {
         stream::iter(ids).map(goal).buffered(AT_ONCE)
     }
 
-    pub async fn cards(
-        &self,
-        features: impl IntoIterator<Item = &FeatureId>,
+    pub async fn cards<'a>(
+        &'a self,
+        features: impl IntoIterator<Item = &'a FeatureId>,
     ) -> Result<Vec<CardView>, Problem> {
-        stream::iter(features).map(|feature| self.card(feature)).buffered(AT_ONCE).try_collect().await
+        self.each_card(features).try_collect().await
+    }
+
+    pub fn each_card<'a>(
+        &'a self,
+        features: impl IntoIterator<Item = &'a FeatureId>,
+    ) -> impl Stream<Item = Result<CardView, Problem>> {
+        stream::iter(features).map(|feature| self.card(feature)).buffered(AT_ONCE)
     }
 
     pub async fn asks(&self) -> Result<crossing_protocol::AsksView, Problem> {

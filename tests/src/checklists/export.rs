@@ -113,6 +113,29 @@ fn other_goals_and_other_checklists_go_out_in_flywheels_shape_and_come_back() {
 }
 
 #[test]
+fn a_checklist_without_a_list_gains_one_in_its_own_layout() {
+    let desk = Desk::new();
+    import(&desk, "prd.json", &json!({ "team": "Blue", "tasks": [{ "id": "a", "title": "A" }] }));
+    for (before, start, end) in [
+        ("{}", "{\n  \"features\": [\n    {\n      \"id\"", "    }\n  ],\n  \"team\": \"Blue\"\n}"),
+        (
+            "{\n\t\"team\": \"Blue\"\n}\n",
+            "{\n\t\"team\": \"Blue\",\n\t\"features\": [\n\t\t{\n",
+            "\t\t}\n\t]\n}\n",
+        ),
+        ("[ ]\n", "[\n  {\n    \"id\"", "  }\n]\n"),
+    ] {
+        desk.write(CHECKLIST, before);
+        desk.ok(&["export"]);
+        let after = desk.read(CHECKLIST).unwrap();
+        assert!(after.starts_with(start) && after.ends_with(end), "{after}");
+        says(&desk.ok(&["export"]), &["is up to date, with 1 item"]);
+    }
+    desk.write(CHECKLIST, "{\"features\": 1}");
+    says(&desk.refused(&["export"]), &["no list of features", "Nothing was written"]);
+}
+
+#[test]
 fn an_item_that_brings_its_scenarios_and_files_needs_no_planner() {
     let desk = Desk::new();
     let both = json!({ "files_owned": ["a.txt", "b.txt"] });

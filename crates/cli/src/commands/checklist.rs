@@ -1,17 +1,17 @@
 //! `import` and `export`.
 
-use std::collections::BTreeMap;
-use std::fs::Permissions;
-use std::io::Write as _;
+use std::fs::{File, Permissions};
+use std::io::{BufRead as _, BufReader, BufWriter, Write as _};
 use std::os::unix::fs::PermissionsExt as _;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use crossing_connectors::checklist::{
-    self, Board, FLYWHEEL_FILES, FOLDER, Files, NAMES, RELAY_STEP, Reading,
+    self, Board, Edited, FLYWHEEL_FILES, FOLDER, Files, NAMES, RELAY_STEP, Reading,
 };
 use crossing_model::{CONFIG_FILE, Code, Problem, Status, list};
 use crossing_protocol::ProjectCommand;
+use futures_util::TryStreamExt as _;
 use serde_json::json;
 
 use crate::args::Format;
@@ -19,9 +19,6 @@ use crate::draw::{self, count};
 use crate::project::{Project, all_goals};
 use crate::terminal::{self, Page, Tone, line};
 use crate::{cannot, input};
-
-/// With their evidence, which an export does not need.
-const CARDS_AT_ONCE: usize = 64;
 
 #[derive(Args)]
 pub struct Import {
@@ -114,33 +111,32 @@ pub async fn export(Export { folder, format }: Export) -> Result<(), Problem> {
     let view = project.view().await?;
     let root = PathBuf::from(&view.entry.path);
     let folder = folder.unwrap_or_else(|| root.join(FOLDER));
-    let goals = project.goals(all_goals(&view)).await?;
-    let features = || goals.iter().flat_map(|view| &view.features);
-    let delivered: Vec<_> = features().filter(|it| it.commit.is_some()).map(|it| &it.plan.id).collect();
-    let mut cards = Vec::new();
-    for some in delivered.chunks(CARDS_AT_ONCE) {
-        for mut card in project.cards(some.iter().copied()).await? {
-            (card.evidence, card.feature.plan.description) = (None, None);
-            card.feature.plan.test_scenarios = Vec::new();
-            cards.push(card);
-        }
-    }
-    let mut sources = BTreeMap::<_, Files>::new();
-    for view in &goals {
-        for (name, blob) in view.checklist.iter().flat_map(|imported| &imported.files) {
-            let text = String::from_utf8_lossy(&project.connection.blob(blob).await?).into_owned();
-            sources.entry(view.goal.id).or_default().insert(name.clone(), text);
-        }
-    }
     let unwritten = |it: Problem| Problem { message: format!("{it}\nNothing was written."), ..it };
     let present = FLYWHEEL_FILES.iter().filter(|name| folder.join(name).exists());
     let present = present.map(|&name| Ok((name.to_owned(), input::exported(&folder.join(name))?)));
     let present = present.collect::<Result<Files, Problem>>().map_err(unwritten)?;
     let (ideas, config) = (project.ideas().await?, input::config(&root.join(CONFIG_FILE))?);
-    let board = Board { goals: &goals, cards: &cards, ideas: &ideas, sources: &sources, config: &config };
-    let mut exported = checklist::export(&board, &present).map_err(unwritten)?;
 
-    exported.files.retain(|name, text| present.get(name) != Some(text));
+    let (mut board, mut goals) = (Board::default(), project.each_goal(all_goals(&view)));
+    while let Some(goal) = goals.try_next().await? {
+        let mut files = Files::new();
+        for (name, blob) in goal.checklist.iter().flat_map(|imported| &imported.files) {
+            files.insert(
+                name.clone(),
+                String::from_utf8_lossy(&project.connection.blob(blob).await?).into_owned(),
+            );
+        }
+        board.add(goal, files).map_err(unwritten)?;
+    }
+    let features = || board.features().iter();
+    let mut export = checklist::Export::begin(&board, present).map_err(unwritten)?;
+    let mut cards = project.each_card(features().filter(|it| it.commit.is_some()).map(|it| &it.plan.id));
+    for feature in features() {
+        let card = if feature.commit.is_some() { cards.try_next().await? } else { None };
+        export.add(feature, card.as_ref());
+    }
+    let mut exported = export.finish(&ideas, &config);
+
     for (name, text) in &exported.files {
         let path = folder.join(name);
         write(&path, text).map_err(cannot(format!("write {}", path.display())))?;
@@ -172,14 +168,24 @@ pub async fn export(Export { folder, format }: Export) -> Result<(), Problem> {
 }
 
 /// Whole or not at all. A file that is there keeps its mode and its line ends, and a link its target.
-fn write(path: &Path, text: &str) -> std::io::Result<()> {
+fn write(path: &Path, text: &Edited) -> std::io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().expect("a file lies in a folder");
     std::fs::create_dir_all(folder)?;
-    let has_crlf = std::fs::read(&path).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
-    let mode = if text.starts_with("#!") { 0o777 } else { 0o666 };
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    file.write_all(if has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() }.as_bytes())?;
+    let has_crlf = File::open(&path).is_ok_and(|old| {
+        BufReader::new(old).split(b'\n').map_while(Result::ok).any(|line| line.ends_with(b"\r"))
+    });
+    let mode = if text.pieces().next().is_some_and(|it| it.starts_with("#!")) { 0o777 } else { 0o666 };
+    let file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+    let mut out = BufWriter::new(file);
+    for piece in text.pieces() {
+        if has_crlf {
+            out.write_all(piece.replace('\n', "\r\n").as_bytes())
+        } else {
+            out.write_all(piece.as_bytes())
+        }?;
+    }
+    let file = out.into_inner()?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }

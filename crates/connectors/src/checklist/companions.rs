@@ -48,11 +48,10 @@ pub fn ideas(files: &Files, warnings: &mut Vec<String>) -> Vec<String> {
 /// A damaged line costs only itself.
 pub fn records(files: &Files, name: &str, warnings: &mut Vec<String>) -> Vec<Json> {
     let (mut records, mut damaged) = (Vec::new(), Vec::new());
-    let lines = files.get(name).into_iter().flat_map(|text| text.lines()).zip(1_usize..);
-    for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
-        match json::read(name, line) {
-            Ok(record @ Json::Object(_)) => records.push(record),
-            _ => damaged.push(number),
+    for line in each_record(files.get(name).map_or("", String::as_str)) {
+        match line {
+            Ok(record) => records.push(record),
+            Err(number) => damaged.push(number),
         }
     }
     if !damaged.is_empty() {
@@ -60,4 +59,12 @@ pub fn records(files: &Files, name: &str, warnings: &mut Vec<String>) -> Vec<Jso
             .push(format!("{name} is read without what is not a JSON object, at line {}.", list(&damaged)));
     }
     records
+}
+
+/// Or the number of a line that is none.
+pub fn each_record(text: &str) -> impl Iterator<Item = Result<Json, usize>> {
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    lines.map(|(line, number)| {
+        json::read("", line).ok().filter(|it| matches!(it, Json::Object(_))).ok_or(number)
+    })
 }

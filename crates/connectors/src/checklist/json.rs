@@ -1,19 +1,23 @@
-//! JSON that keeps its order, read without regard to how a key is spelt.
+//! JSON that keeps its order, read without regard to how a key is spelt. A node is a value's own part of the text.
+
+use std::ops::Range;
 
 use crossing_model::{Code, Problem, typing_mistake};
 use jsonc_parser::ParseOptions;
 pub use jsonc_parser::cst::CstInputValue as Json;
-use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde::Serialize;
 
-/// Strictly, since the other tool has to read it too.
-pub fn parse(name: &str, text: &str) -> Result<CstRootNode, Problem> {
+pub use super::nodes::{elements, members};
+
+/// Its root. Strictly, since the other tool has to read it too.
+pub fn parse<'a>(name: &str, text: &'a str) -> Result<&'a str, Problem> {
     let text = text.trim_start_matches('\u{feff}');
     let refuse = |why: String| Problem::new(Code::Invalid, format!("{name} is not valid JSON: {why}"));
     if text.trim().is_empty() {
         return Err(refuse("it is empty.".to_owned()).hint("Check that it is the file that you mean."));
     }
-    if let Err(error) = serde_json::from_str::<serde_json::Value>(text) {
+    if let Err(error) = super::nodes::check(text) {
         let (number, cause) = (error.line(), error.to_string());
         let line = text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
         // A string that is never closed is noticed where the next line begins.
@@ -36,33 +40,49 @@ pub fn parse(name: &str, text: &str) -> Result<CstRootNode, Problem> {
         let shown: String = line.chars().take(120).collect();
         return Err(refuse(format!("{cause}.\n{number} │ {shown}")).hint(hint));
     }
-    CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| refuse(format!("{error}.")))
+    Ok(root(text))
 }
 
-pub fn value(node: &CstNode) -> Json {
-    if let Some(object) = node.as_object() {
-        Json::Object(members(&object).into_iter().map(|(key, node)| (key, value(&node))).collect())
-    } else if let Some(array) = node.as_array() {
-        Json::Array(array.elements().iter().map(value).collect())
-    } else if let Some(text) = node.as_string_lit() {
-        Json::String(text.decoded_value().unwrap_or_default())
-    } else if let Some(number) = node.as_number_lit() {
-        Json::Number(number.to_string())
-    } else {
-        node.as_boolean_lit().map_or(Json::Null, |flag| Json::Bool(flag.value()))
+/// Of a text that has been parsed.
+pub fn root(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim()
+}
+
+pub fn value(node: &str) -> Json {
+    value_without(node, &|_| false)
+}
+
+pub fn value_without(node: &str, is_left_out: &dyn Fn(&str) -> bool) -> Json {
+    let kept = |node: &str| (!is_left_out(node)).then(|| value_without(node, is_left_out));
+    match node.as_bytes()[0] {
+        b'{' => {
+            Json::Object(members(node).into_iter().filter_map(|(key, it)| Some((key, kept(it)?))).collect())
+        }
+        b'[' => Json::Array(elements(node).into_iter().filter_map(kept).collect()),
+        b'"' => Json::String(serde_json::from_str(node).unwrap_or_default()),
+        b't' | b'f' => Json::Bool(node == "true"),
+        b'n' => Json::Null,
+        _ => Json::Number(node.to_owned()),
     }
 }
 
-pub fn members(object: &CstObject) -> Vec<(String, CstNode)> {
-    object.properties().iter().filter_map(|it| Some((it.decoded_name()?, it.value()?))).collect()
+/// Where a node of this text is.
+pub fn range(text: &str, node: &str) -> Range<usize> {
+    let start = node.as_ptr().addr() - text.as_ptr().addr();
+    start..start + node.len()
+}
+
+/// For editing what is known to be JSON.
+pub fn tree(text: &str) -> CstRootNode {
+    CstRootNode::parse(text, &ParseOptions::default()).expect("strict JSON is also JSON with comments")
 }
 
 pub fn read(name: &str, text: &str) -> Result<Json, Problem> {
-    Ok(parse(name, text)?.value().as_ref().map_or(Json::Null, value))
+    parse(name, text).map(value)
 }
 
 pub fn of(data: &impl Serialize) -> Json {
-    read("", &serde_json::to_string(data).expect("it is plain data")).expect("serde writes valid JSON")
+    value(&serde_json::to_string(data).expect("it is plain data"))
 }
 
 pub fn object<const N: usize>(members: [(&str, Json); N]) -> Json {
@@ -75,12 +95,6 @@ pub fn set(object: &CstObject, key: &str, value: Json) {
         Some(property) => property.set_value(value),
         None => drop(object.append(key, value)),
     }
-}
-
-pub fn line_of(node: &CstNode) -> usize {
-    let levels = node.ancestors().map(CstNode::from).chain([node.clone()]);
-    let before = levels.flat_map(|level| level.previous_siblings().collect::<Vec<_>>());
-    1 + before.map(|node| node.to_string().matches('\n').count()).sum::<usize>()
 }
 
 fn letters(word: &str) -> impl Iterator<Item = char> {

@@ -4,9 +4,11 @@
 
 mod companions;
 mod document;
+mod edited;
 mod export;
 mod item;
 mod json;
+mod nodes;
 mod profile;
 #[cfg(test)]
 mod tests;
@@ -16,7 +18,8 @@ use std::collections::BTreeMap;
 use crossing_model::{Checklist, Code, Problem};
 
 use self::document::Document;
-pub use self::export::{Board, Exported, export};
+pub use self::edited::Edited;
+pub use self::export::{Board, Export, Exported};
 
 pub const FOLDER: &str = ".flywheel";
 pub const CHECKLIST: &str = "feature-checklist.json";
@@ -69,8 +72,9 @@ pub fn read(
     let mut warnings = std::mem::take(&mut document.warnings);
     let names: &[&str] = if document.is_flywheel { &FLYWHEEL_FILES[1..] } else { &NOTES };
     let mut files: Files = names.iter().filter_map(|&name| Some((name.to_owned(), beside(name)?))).collect();
-    let (title, about) = document.heading();
-    let mut items: Vec<_> = document.entries.into_iter().map(|entry| entry.item).collect();
+    let (title, about) = document.heading(text);
+    let mut items: Vec<_> =
+        document.entries.iter().map(|it| it.entry(&text[it.range.clone()]).item).collect();
     let profile = files.get(CONFIG).and_then(|text| profile::apply(text, &mut items, &mut warnings));
     let handoff = companions::handoff(&files, &mut warnings);
     let ideas = companions::ideas(&files, &mut warnings);

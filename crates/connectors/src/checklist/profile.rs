@@ -140,7 +140,7 @@ pub fn config(project: &Config) -> String {
         ("exit_rule", "merge-ready".into()),
         ("branch_naming", "feat/{id}-{slug}".into()),
     ]);
-    let root = json::parse(CONFIG, "{}\n").expect("that is JSON");
+    let root = json::tree("{}\n");
     root.set_value(config);
     root.to_string()
 }

@@ -3,8 +3,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::document::Document;
-use super::{CONFIG, read};
+use super::document::{Document, Outline};
+use super::json::{self, set};
+use super::{CONFIG, Edited, read};
 
 fn items(json: &Value) -> Vec<ChecklistItem> {
     read("list.json", &json.to_string(), |_| None).unwrap().checklist.items
@@ -90,12 +91,51 @@ proptest! {
     }
 
     #[test]
+    fn editing_item_by_item_gives_the_text_that_editing_the_whole_file_does(
+        (changed, added) in (prop::collection::vec(any::<(bool, bool)>(), 0..4), 0..3_usize),
+        (unit, value) in ("  |    |\t", any_json()),
+    ) {
+        let item = |is_flat| if is_flat { json!("flat") } else { json!({ "title": "深", "steps": ["Look"] }) };
+        let text = format!("{:#}\n", json!({ "features": Vec::from_iter(changed.iter().map(|it| item(it.0))) }));
+        let text = text.replace("  ", &unit).replace("\"flat\"", r#"{"title": "Flat", "status": 1.50}"#);
+        let (whole, mut edited, value) = (json::tree(&text), Edited::new(text.clone()), json::of(&value));
+        let root = whole.object_value().unwrap();
+        let list = root.array_value("features").unwrap();
+
+        let entries = Document::parse("list.json", &text).unwrap().entries;
+        for (place, Outline { range, .. }) in entries.iter().enumerate().filter(|(place, _)| changed[*place].1) {
+            let change = |object: &_| ["status", "more"].into_iter().for_each(|key| set(object, key, value.clone()));
+            change(&list.elements()[place].as_object().unwrap());
+            let new = edited.layout_at(range.start).change(&text[range.clone()], change);
+            edited.edit(range.clone(), new);
+        }
+        let mut end = match entries.last() {
+            Some(last) => edited.end_after(&last.range),
+            None => edited.end_of(json::members(edited.original())[0].1),
+        };
+        for new in vec![json::object([("more", value.clone())]); added] {
+            let text = end.layout().write(new.clone());
+            edited.append(&mut end, &text);
+            list.append(new);
+        }
+        let mut end = edited.end_of(json::root(edited.original()));
+        edited.append_member(&mut end, "a \"key\"", value.clone());
+        root.append("a \"key\"", value);
+        prop_assert_eq!(edited.pieces().collect::<String>(), whole.to_string());
+    }
+
+    #[test]
     fn any_json_is_refused_with_a_remedy_or_read_without_a_change(json in any_json(), cut in 0..400_usize) {
         let whole = serde_json::to_string_pretty(&json!({ "features": json })).unwrap();
         for text in [whole.chars().take(cut).collect(), whole] {
             match Document::parse("list.json", &text) {
                 Ok(document) => {
-                    prop_assert_eq!(document.root.to_string(), text);
+                    let mut edited = Edited::new(text.clone());
+                    for Outline { range, .. } in &document.entries {
+                        let same = edited.layout_at(range.start).change(&text[range.clone()], |_| {});
+                        edited.edit(range.clone(), same);
+                    }
+                    prop_assert_eq!(edited.pieces().collect::<String>(), text);
                     let titles = document.entries.iter().map(|entry| &entry.item.plan.title);
                     prop_assert!(titles.into_iter().all(|it| !it.is_empty() && !it.contains(char::is_control)));
                 }

@@ -4,32 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crossing_model::{Code, ItemState, Listing, Problem, Scenario, Status};
 use crossing_protocol::FeatureView;
-use jsonc_parser::cst::CstNode;
 
-use super::super::document::{Document, Entry};
+use super::super::document::Entry;
+use super::super::edited::{Edited, End};
 use super::super::json::{self, Json, Loose};
 use super::super::{CHECKLIST, item};
-use super::Export;
+use super::Names;
 use super::update::{FLYWHEEL_STATUSES, word_for};
 
 type Members = Vec<(String, Json)>;
 
-impl<'a> Export<'a> {
-    pub(super) fn add_missing(
-        &mut self,
-        document: &Document,
-        warnings: &mut Vec<String>,
-    ) -> Result<(), Problem> {
-        let last = document.entries.last().and_then(|entry| entry.object.parent()?.as_array());
-        let list = last.or_else(|| document.root.array_value());
-        let list = list
-            .or_else(|| document.root.object_value()?.array_value_or_create("features"))
-            .ok_or_else(|| {
-                Problem::new(Code::Invalid, format!("{CHECKLIST} has no list of features to add to."))
-                    .hint("Correct it, or export to another folder.")
-            })?;
-        let mut taken: BTreeSet<_> =
-            document.entries.iter().filter_map(|it| it.item.listed.key.clone()).collect();
+impl<'a> Names<'a> {
+    /// Gives each feature that is to be added an id that is not `taken`, and says how many there are.
+    pub(super) fn name_missing(&mut self, mut taken: BTreeSet<String>, warnings: &mut Vec<String>) -> usize {
         let (removed, missing) = self.absent();
         warnings.extend(removed.iter().filter(|it| !it.status.is_final()).map(|it| {
             format!(
@@ -39,29 +26,23 @@ impl<'a> Export<'a> {
         }));
         for feature in &missing {
             let id = &feature.plan.id;
-            let own = self.sources.get(id).and_then(|source| source.json.first(&item::IDS)).cloned();
+            let own = self.board.source_id(id);
             let numbered = (2_u64..).map(|number| format!("{id}-{number}").into());
             let mut ids = own.into_iter().chain([id.as_str().into()]).chain(numbered);
             let free = ids.find(|it: &Json| it.text().is_some_and(|text| taken.insert(text.to_owned())));
             self.ids.insert(id, free.expect("the numbers outlast the ids"));
         }
-        for feature in missing {
-            list.append(Json::Object(self.entry(feature)));
-        }
-        Ok(())
+        missing.len()
     }
 
     /// Those that the file lacks: removed from the very file that they were imported from, and the others.
     fn absent(&self) -> (Vec<&'a FeatureView>, Vec<&'a FeatureView>) {
+        let features = &self.board.features;
         let (present, absent): (Vec<&FeatureView>, Vec<_>) =
-            self.features.iter().copied().partition(|it| self.ids.contains_key(&it.plan.id));
+            features.iter().partition(|it| self.ids.contains_key(&it.plan.id));
         let name = |listed: &'a Listing| (&listed.key, &listed.title);
-        let last_goals: BTreeMap<_, _> = self
-            .features
-            .iter()
-            .copied()
-            .filter_map(|it| Some((name(it.listed.as_ref()?), it.goal)))
-            .collect();
+        let last_goals: BTreeMap<_, _> =
+            features.iter().filter_map(|it| Some((name(it.listed.as_ref()?), it.goal))).collect();
         // Not what was given up and never listed, nor an item that a later import has reopened.
         let is_worth_an_entry = |it: &&'a FeatureView| match &it.listed {
             Some(listed) => last_goals[&name(listed)] == it.goal,
@@ -77,8 +58,8 @@ impl<'a> Export<'a> {
     }
 
     /// All that the item came with, in its order, and then what Flywheel needs. Its state is the one that it came in.
-    fn entry(&self, feature: &FeatureView) -> Members {
-        let (plan, source) = (&feature.plan, self.sources.get(&feature.plan.id));
+    pub(super) fn entry(&self, feature: &FeatureView, source: Option<&Entry>) -> Entry {
+        let plan = &feature.plan;
         let mut members = source.map(|source| source.json.entries().to_vec()).unwrap_or_default();
         put(&mut members, "id", self.ids[&plan.id].clone());
         if source.is_none_or(|source| !source.item.listed.lasting) {
@@ -103,7 +84,11 @@ impl<'a> Export<'a> {
             }
         }
         put(&mut members, item::OWN_ID, plan.id.as_str().into());
-        members
+        let json = Json::Object(members);
+        let mut item = item::read(&json, None).unwrap_or_default();
+        item.state = source.map_or(ItemState::Open, |source| source.item.state);
+        item.plan.priority = source.map_or(plan, |source| &source.item.plan).priority;
+        Entry { json, item }
     }
 }
 
@@ -134,29 +119,43 @@ fn put(members: &mut Members, key: &str, value: Json) {
     }
 }
 
-/// What another kind of checklist had around its items. A key that is taken becomes `imported_KEY`.
-pub(super) fn add_wrapper(document: &Document, text: &str) -> Result<(), Problem> {
-    let source = Document::parse(CHECKLIST, text)?;
-    for entry in &source.entries {
-        let property = entry.object.parent().and_then(|parent| parent.as_object_prop());
-        property.map_or_else(|| CstNode::from(entry.object.clone()), CstNode::from).remove();
-    }
-    let (Some(root), Some(wrapper)) = (document.root.object_value(), source.root.value()) else {
-        return Ok(());
-    };
-    let is_emptied = |value: &Json| matches!(value, Json::Array(list) if list.is_empty());
-    let before = json::read(CHECKLIST, text)?;
-    for (mut key, value) in json::value(&wrapper).entries().iter().cloned() {
-        if is_emptied(&value) && before.get(&key) != Some(&value) {
-            continue;
+/// Where a checklist that ends in no list of items gains some. One that lacks `features` gets that key first.
+pub(super) fn end_of_list(checklist: &mut Edited) -> Result<End, Problem> {
+    let root = json::root(checklist.original());
+    let features = json::members(root).into_iter().find(|(key, _)| key == "features");
+    match features.map_or(root, |(_, node)| node) {
+        list if list.starts_with('[') => Ok(checklist.end_of(list)),
+        node if node.len() == root.len() && root.starts_with('{') => {
+            let mut end = checklist.end_of(root);
+            checklist.append_member(&mut end, "features", Json::Array(Vec::new()));
+            // The items' ranges hold, as they lie before it.
+            *checklist = Edited::new(checklist.pieces().collect());
+            end_of_list(checklist)
         }
-        let present = |key: &str| root.get(key).and_then(|it| it.value());
-        while present(&key).is_some_and(|other| json::value(&other) != value) {
+        _ => Err(Problem::new(Code::Invalid, format!("{CHECKLIST} has no list of features to add to."))
+            .hint("Correct it, or export to another folder.")),
+    }
+}
+
+/// What other kinds of checklist had around their items. A key that is taken becomes `imported_KEY`.
+pub(super) fn add_wrappers(checklist: &mut Edited, wrappers: &[(String, Json)]) {
+    let root = json::root(checklist.original());
+    if wrappers.is_empty() || !root.starts_with('{') {
+        return;
+    }
+    // The list of features is long, is being changed, and so counts as different from any other value.
+    let known = |(key, node): (String, &str)| {
+        let value = (key != "features").then(|| json::value(node));
+        (key, value)
+    };
+    let mut present: BTreeMap<_, _> = json::members(root).into_iter().map(known).collect();
+    let mut end = checklist.end_of(root);
+    for (mut key, value) in wrappers.iter().cloned() {
+        while present.get(&key).is_some_and(|other| other.as_ref() != Some(&value)) {
             key.insert_str(0, "imported_");
         }
-        if present(&key).is_none() {
-            root.append(&key, value);
+        if present.insert(key.clone(), Some(value.clone())).is_none() {
+            checklist.append_member(&mut end, &key, value);
         }
     }
-    Ok(())
 }

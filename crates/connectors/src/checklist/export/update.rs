@@ -3,12 +3,13 @@
 //! Invariant: a field that has been changed in the file too is left as the file has it.
 
 use crossing_model::{Block, FeatureId, Fix, ItemState, PlannedFeature, Status};
-use crossing_protocol::{FeatureView, Why};
+use crossing_protocol::{CardView, FeatureView, Why};
+use jsonc_parser::cst::CstObject;
 
 use super::super::document::Entry;
 use super::super::item;
 use super::super::json::{self, Json, Loose, is_among, set};
-use super::{Export, time, times};
+use super::{Names, time, times};
 
 pub(super) const FLYWHEEL_STATUSES: [&str; 8] =
     ["pending", "in-progress", "implemented", "verified", "completed", "needs-fix", "blocked", "split"];
@@ -38,9 +39,20 @@ pub(super) fn word_for(state: ItemState) -> &'static str {
     }
 }
 
-impl Export<'_> {
-    pub(super) fn update(&self, entry: &Entry, feature: &FeatureView, warnings: &mut Vec<String>) {
-        let source = self.sources.get(&feature.plan.id).copied();
+pub(super) struct Update<'a> {
+    pub names: &'a Names<'a>,
+    pub feature: &'a FeatureView,
+    pub card: Option<&'a CardView>,
+    /// As it was imported.
+    pub source: Option<&'a Entry>,
+    /// As the file has it, and its syntax tree.
+    pub entry: &'a Entry,
+    pub object: &'a CstObject,
+}
+
+impl Update<'_> {
+    pub fn write(&self, warnings: &mut Vec<String>) {
+        let Self { feature, source, entry, object, .. } = *self;
         let mut clash = |key: &str| {
             let id = &feature.plan.id;
             warnings
@@ -57,14 +69,14 @@ impl Export<'_> {
             // What was not understood is not overwritten either.
             let is_free = written.is_none_or(is_blank);
             if is_free || !is_blank(&theirs) && came == Some(theirs) {
-                set(&entry.object, key, ours);
+                set(object, key, ours);
             } else {
                 clash(key);
             }
         }
-        self.add_dependencies(entry, source, feature);
+        self.add_dependencies();
 
-        let ours = self.status(feature, source);
+        let ours = self.status();
         let theirs = entry.json.first_text(&item::STATUSES);
         let came = source.map_or(ItemState::Open, |source| source.item.state);
         let (moved_here, moved_there) = match entry.json.first_text(&[WRITTEN]) {
@@ -84,12 +96,12 @@ impl Export<'_> {
         if moved_there && !(feature.status == Status::Split && theirs == Some("needs-fix")) {
             return clash("status");
         }
-        self.write_status(entry, feature, ours);
+        self.write_status(ours);
     }
 
-    fn status(&self, feature: &FeatureView, source: Option<&Entry>) -> &'static str {
-        let is_merged =
-            |id: &FeatureId| self.features.iter().any(|it| it.plan.id == *id && it.status == Status::Merged);
+    fn status(&self) -> &'static str {
+        let Self { names, feature, source, .. } = *self;
+        let is_merged = |id: &FeatureId| names.parts.get(id) == Some(&true);
         let is_fixed = || {
             source.is_some_and(|it| it.json.first_text(&item::STATUSES) == Some("needs-fix"))
                 && feature.listed.iter().flat_map(|listed| &listed.parts).all(is_merged)
@@ -107,7 +119,8 @@ impl Export<'_> {
         }
     }
 
-    fn write_status(&self, Entry { object, json, .. }: &Entry, feature: &FeatureView, status: &str) {
+    fn write_status(&self, status: &str) {
+        let Self { feature, card, entry: Entry { json, .. }, object, .. } = *self;
         set(object, "status", status.into());
         let is_finished = item::state_named(status) == Some(ItemState::Finished);
         // A flag that said otherwise would win when the file is read again.
@@ -130,8 +143,7 @@ impl Export<'_> {
                 None => set(object, key, reason.into()),
             }
         }
-        let (implemented, verified) =
-            self.cards.get(&feature.plan.id).copied().filter(|_| is_finished).map(times).unwrap_or_default();
+        let (implemented, verified) = card.filter(|_| is_finished).map(times).unwrap_or_default();
         for (key, at) in [
             ("completed_by_session", implemented),
             ("implemented_at", implemented),
@@ -150,14 +162,15 @@ impl Export<'_> {
     }
 
     /// Those gained here. None is taken away or put back, and a split item goes on standing for its parts.
-    fn add_dependencies(&self, entry: &Entry, source: Option<&Entry>, feature: &FeatureView) {
+    fn add_dependencies(&self) {
+        let Self { names, feature, source, entry, object, .. } = *self;
         let is_named = |id: &&Json| {
             let mut named = source.into_iter().chain([entry]).flat_map(|it| &it.item.plan.dependencies);
             named.any(|it| id.text().is_some_and(|id| is_among(id, &[it.as_str()])))
         };
-        let gained = feature.plan.dependencies.iter().filter(|id| !self.parts.contains(id));
-        for id in gained.filter_map(|id| self.ids.get(id)).filter(|id| !is_named(id)) {
-            if let Some(list) = entry.object.array_value_or_create("dependencies") {
+        let gained = feature.plan.dependencies.iter().filter(|id| !names.parts.contains_key(id));
+        for id in gained.filter_map(|id| names.ids.get(id)).filter(|id| !is_named(id)) {
+            if let Some(list) = object.array_value_or_create("dependencies") {
                 list.append(id.clone());
             }
         }
