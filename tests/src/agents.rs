@@ -61,7 +61,10 @@ impl Rig {
             folder,
         };
         if kind == AgentKind::Acp {
-            rig.config.run = Some("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 claude-agent-acp".to_owned());
+            // Otherwise it begins without an MCP server that takes a few seconds to start.
+            let waits = "MCP_CONNECTION_NONBLOCKING=false MCP_CONNECT_TIMEOUT_MS=120000";
+            rig.config.run =
+                Some(format!("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 {waits} claude-agent-acp"));
             rig.config.env = ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"].map(str::to_owned).into();
             rig.policy.ports.push(rig.model.port);
         }

@@ -1,16 +1,12 @@
 //! The desktop is kept awake, by stand-ins for the systems' programs that record what they are asked.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::sync::Arc;
 
 use crossing_client::Connection;
-use crossing_link::DeviceKey;
-use crossing_model::DeviceKind;
 use serde_json::json;
 
-use crate::harness::{Desk, eventually, feature};
-use crate::link::{block_on, code};
+use crate::harness::{Desk, eventually, feature, write_program};
+use crate::link::{block_on, code, pair};
 
 const MACOS: bool = cfg!(target_os = "macos");
 const FOR_GOAL: &str =
@@ -20,18 +16,15 @@ const FOR_PHONE: &str =
 
 /// Each hold is a file in `holds` for as long as it lasts.
 fn desk() -> Desk {
-    let mut desk = Desk::new();
-    desk.kill_daemon();
+    let mut desk = Desk::empty();
     let (programs, holds) = (desk.scripts().join("bin"), desk.scripts().join("holds"));
     [&programs, &holds].into_iter().try_for_each(fs::create_dir).unwrap();
     let script = format!("#!/bin/sh\nprintf %s \"$*\" >{0}/$$; cat; rm {0}/$$\n", holds.display());
     for program in ["systemd-inhibit", "caffeinate"].map(|name| programs.join(name)) {
-        fs::write(&program, &script).unwrap();
-        fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
+        write_program(program, &script);
     }
-    desk.env.push(("PATH".into(), format!("{}:{}", programs.display(), std::env::var("PATH").unwrap())));
-    desk.serve();
-    desk
+    desk.put_on_path(&programs);
+    desk.start_project("")
 }
 
 #[track_caller]
@@ -61,8 +54,7 @@ fn a_hold_lasts_while_a_goal_runs_and_ends_with_a_killed_daemon() {
 fn a_hold_lasts_while_a_phone_is_paired_and_the_desktop_is_on_mains_power() {
     let desk = desk();
     let cli = block_on(Connection::local(&desk.home)).unwrap();
-    block_on(Connection::pair(&code(&cli), Arc::new(DeviceKey::generate()), "Phone", DeviceKind::Phone))
-        .unwrap();
+    pair(&code(&cli)).unwrap();
     // Whether a Linux laptop is plugged in is not up to the test.
     if fs::read_dir("/sys/class/power_supply").into_iter().flatten().next().is_none() {
         until_holds(&desk, &[FOR_PHONE]);

@@ -1,13 +1,27 @@
 //! `crossing doctor`.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::harness::Desk;
+use crate::harness::{Desk, write_program};
 use crate::loopback_model::{KEY, LoopbackModel};
+
+impl Desk {
+    /// What `doctor` finds under the names that begin so.
+    pub fn findings(&self, name: &str) -> Vec<Value> {
+        let report: Value = self.run(&["doctor", "--json"]).stdout.parse().unwrap();
+        let all = report["checks"].as_array().unwrap().iter();
+        all.filter(|it| it["name"].as_str().unwrap().starts_with(name)).cloned().collect()
+    }
+
+    /// The first under just that name.
+    #[track_caller]
+    pub fn finding(&self, name: &str) -> Value {
+        self.findings(name).into_iter().find(|it| it["name"] == name).expect("`doctor` has such a finding")
+    }
+}
 
 /// The exit status, and each finding as `state name: message fix`.
 fn doctor(desk: &Desk) -> (i32, Vec<String>) {
@@ -109,10 +123,8 @@ fn it_warns_of_a_browser_that_cannot_run_confined_and_of_a_copy_pattern_that_mat
     desk.commit(&[(".gitignore", ".env.*")], "Start");
     desk.write(".env.test", "A=1");
     let wrapper = desk.scripts().join("chrome-headless-shell");
-    fs::write(&wrapper, "#!/bin/sh\necho It requires the chromium snap.; exit 1\n").unwrap();
-    fs::set_permissions(wrapper, fs::Permissions::from_mode(0o755)).unwrap();
-    desk.env
-        .push(("PATH".into(), format!("{}:{}", desk.scripts().display(), std::env::var("PATH").unwrap())));
+    write_program(wrapper, "#!/bin/sh\necho It requires the chromium snap.; exit 1\n");
+    desk.put_on_path(&desk.scripts());
     let (exit, rows) = doctor(&desk);
     assert_finds(&rows, &[("warning browser", "requires the chromium snap"), ("warning copy", ".env.tset")]);
     assert_eq!((exit, rows.concat().contains(".env.test")), (0, false));

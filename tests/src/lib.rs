@@ -49,6 +49,7 @@ mod service;
 mod soak;
 mod speech;
 mod stacking;
+mod stand_ins;
 mod stepping_in;
 mod tailnet;
 mod testflight;

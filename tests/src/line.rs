@@ -5,12 +5,16 @@ pub mod phone;
 mod setup;
 mod stand_in;
 
+use crossing_client::Connection;
+use crossing_protocol::TakePart;
 use serde_json::{Value, json};
 
 use self::phone::{Phone, text};
 use crate::harness::{Desk, eventually, feature};
+use crate::link::{block_on, desktop};
 use crate::pictures::photo;
 use crate::replanning::{plan, writes};
+use crate::speech::{clip, use_endpoint};
 use crate::triggers::webhooks::Hook;
 
 /// A plan of the one feature `a`.
@@ -53,9 +57,8 @@ fn several_messages_become_one_spec_in_the_chosen_project_and_go_is_for_the_plan
     phone.tap(&projects, chosen).has(&["Say or write it first."]);
     let spec = &phone.desk.json(&["plan"])["spec"];
     assert_eq!(spec["text"], "![](picture-1)\n\n![](picture-2)\n\nLike these\n\nand wider");
-    let cli = crate::link::block_on(crossing_client::Connection::local(&phone.desk.home)).unwrap();
-    let wide =
-        crate::link::block_on(cli.blob(&spec["pictures"][0]["blob"].as_str().unwrap().into())).unwrap();
+    let cli = block_on(Connection::local(&phone.desk.home)).unwrap();
+    let wide = block_on(cli.blob(&spec["pictures"][0]["blob"].as_str().unwrap().into())).unwrap();
     crate::pictures::assert_tidy(&wide, (10, 30));
 
     let answered = phone.tap(&shown, "1b. Delete them").has(&["1. Feature a"]);
@@ -112,6 +115,25 @@ fn stop_overtakes_a_voice_message_and_the_owner_resumes_answers_and_sends_back_i
 }
 
 #[test]
+fn a_voice_message_waits_while_dictation_has_no_room() {
+    let phone = Phone::bound(Desk::new(), &[]);
+    use_endpoint(&phone.desk, "Words.");
+    let cli = block_on(Connection::local(&phone.desk.home)).unwrap();
+    let project = desktop(&cli).projects.remove(0).id;
+    let dictate = |take: u32, last| {
+        let (take, project, language) = (take.to_string(), project.clone(), "en".into());
+        block_on(cli.hear(&TakePart { take, project, language, at: 0, last }, vec![0; 2])).unwrap();
+    };
+    (1..=8).for_each(|take| dictate(take, false));
+
+    phone.deliver(&[phone.media("audio", &std::fs::read(clip("spec.wav")).unwrap())]);
+    let log = || std::fs::read_to_string(phone.desk.log()).unwrap();
+    eventually("the wait", || log().contains("a voice message waits").then_some(()));
+    dictate(8, true);
+    phone.next().has(&["“Words."]);
+}
+
+#[test]
 fn a_plan_from_outside_text_says_so_beside_its_go() {
     let phone = Phone::bound(Desk::new(), &[]);
     phone.desk.plan_by_number();
@@ -122,7 +144,7 @@ fn a_plan_from_outside_text_says_so_beside_its_go() {
 
 #[test]
 fn a_plan_that_is_too_long_for_the_chat_is_cut_and_says_so() {
-    let desk = Desk::new();
+    let desk = Desk::with_caps("");
     let scenario = json!({ "given": "it", "when": "I look", "then": "😀".repeat(400) });
     desk.script("planner", &writes(&small_plan(json!({ "test_scenarios": vec![scenario; 40] })), &[]));
     let phone = Phone::bound(desk, &[]);

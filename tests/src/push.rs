@@ -12,7 +12,7 @@ use crossing_model::{DeviceKind, NoticeLanguage, PushService, Timestamp};
 use rig::{Rig, SERVICES, apns_token};
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, eventually, feature};
+use crate::harness::{Desk, eventually, feature, plans};
 use crate::link::{block_on, code};
 
 const ASKS: &str = r#"report '{"status": "blocked", "summary": "Which colour?"}'"#;
@@ -72,7 +72,7 @@ fn a_finished_goal_is_one_push_on_each_channel_and_is_cleared_once_it_is_handled
 #[test]
 fn a_plan_a_question_a_stuck_merge_and_a_brake_are_each_told_until_they_are_handled() {
     let desk = Desk::new();
-    desk.script("planner", &format!("report '{}'", json!({ "features": [feature("a", json!({}))] })));
+    desk.script("planner", &plans(&[feature("a", json!({}))]));
     desk.script("a.1", ASKS);
     desk.write("spec.md", "Add the letter.\n");
     desk.ok(&["start", "spec.md"]);

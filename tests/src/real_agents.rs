@@ -21,13 +21,22 @@ const CODEX: &str = "kind = 'codex'\nmodel = 'gpt-5.5'";
 const MAKER: &str = "# Implement the feature `";
 const REVIEWER: &str = "\"serious\"";
 
-/// A registered project whose daemon has this login, with `more` at the end of `crossing.toml`.
-pub fn desk_for(model: &LoopbackModel, agent: &str, (variable, secret): (&str, &str), more: &str) -> Desk {
+/// An empty desk whose daemon will have this login.
+fn logged_in(model: &LoopbackModel, (variable, secret): (&str, &str)) -> Desk {
     let mut desk = Desk::empty();
     desk.env = model.variables();
     desk.env.push((variable.to_owned(), secret.to_owned()));
-    let config = format!("review = []\n[agent]\n{agent}\n[[check]]\nname = 'tests'\nrun = 'true'\n{more}");
-    desk.commit(&[("crossing.toml", &config)], "Start");
+    desk
+}
+
+fn config(agent: &str, more: &str) -> String {
+    format!("review = []\n[agent]\n{agent}\n[[check]]\nname = 'tests'\nrun = 'true'\n{more}")
+}
+
+/// A registered project whose daemon has this login, with `more` at the end of `crossing.toml`.
+pub fn desk_for(model: &LoopbackModel, agent: &str, login: (&str, &str), more: &str) -> Desk {
+    let mut desk = logged_in(model, login);
+    desk.commit(&[("crossing.toml", &config(agent, more))], "Start");
     desk.serve();
     desk.ok(&["init"]);
     desk
@@ -78,8 +87,7 @@ fn plan(owned: impl Fn(&str) -> String) -> Value {
 }
 
 fn script(prompt: &str, both_running: &Arc<Barrier>) -> Vec<Step> {
-    let own =
-        FEATURES.into_iter().find(|(id, ..)| prompt.contains(&format!("# Implement the feature `{id}`")));
+    let own = FEATURES.into_iter().find(|(id, ..)| prompt.contains(&format!("{MAKER}{id}`")));
     let Some((id, code, prints)) = own else {
         let was_refused = prompt.contains(r#"Features "hello" and "world" overlap"#);
         let plan = plan(|id| if was_refused { format!("src/{id}.sh") } else { "src/**".to_owned() });
@@ -105,9 +113,7 @@ fn script(prompt: &str, both_running: &Arc<Barrier>) -> Vec<Step> {
 fn take_a_spec_to_its_evidence(agent: &str, key_variable: &str) -> Option<f64> {
     let both_running = Arc::new(Barrier::new(2));
     let model = LoopbackModel::start(move |prompt| script(prompt, &both_running));
-    let mut desk = Desk::empty();
-    desk.env = model.variables();
-    desk.env.push((key_variable.to_owned(), KEY.to_owned()));
+    let mut desk = logged_in(&model, (key_variable, KEY));
     let config =
         format!("review = []\n[agent]\n{agent}\n[[check]]\nname = 'no login'\nrun = '! env | grep {KEY}'\n");
     let files = [

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Desk, Ran, binary, feature};
+use crate::harness::{Desk, Ran, binary, feature, write_program};
 
 const ODD: &str = "my 工具 100% $HOME & <more>";
 const SECRET: &str = "sk-ant-a-dummy";
@@ -16,16 +16,12 @@ const SECRET: &str = "sk-ant-a-dummy";
 fn desk_with(programs: &[&str]) -> (Desk, PathBuf) {
     let mut desk = Desk::empty();
     desk.home.set_file_name(format!("{ODD} home"));
-    desk.configure("");
-    desk.commit(&[("check.sh", "true")], "Start");
-    desk.serve();
-    desk.ok(&["init"]);
+    let mut desk = desk.start_project("");
     let tools = desk.home.with_file_name(ODD);
     fs::create_dir(&tools).unwrap();
     let scripts = programs.iter().map(|name| (*name, include_str!("service/manager.py")));
     for (name, script) in scripts.chain([("my-tool", "#!/bin/sh\n")]) {
-        fs::write(tools.join(name), script).unwrap();
-        fs::set_permissions(tools.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+        write_program(tools.join(name), script);
     }
     desk.env.push(("PATH".into(), format!("{}:.:/usr/bin:/bin", tools.display())));
     desk.env.extend(

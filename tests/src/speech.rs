@@ -29,6 +29,12 @@ pub fn use_tiny(desk: &Desk, more: &str) {
     set(desk, &format!("model = {MODEL:?}\n{more}"));
 }
 
+/// In place of Whisper, an endpoint that hears these words in any speech.
+pub fn use_endpoint(desk: &Desk, words: &'static str) {
+    let (url, key) = (Endpoint::start(words).url, servers::KEY);
+    set(desk, &format!("[endpoint]\nurl = {url:?}\nmodel = \"whisper-1\"\nkey = {key:?}"));
+}
+
 #[track_caller]
 fn assert_is_the_spec(text: &str) {
     let places = ["dark", "shopping list", "share", "family"].map(|word| {
@@ -39,7 +45,7 @@ fn assert_is_the_spec(text: &str) {
 }
 
 /// Mono and 16-bit. Its header promises `promised` bytes.
-fn wav(rate: u32, promised: usize, sound: &[u8]) -> Vec<u8> {
+pub fn wav(rate: u32, promised: usize, sound: &[u8]) -> Vec<u8> {
     let mut header = fs::read(clip("spec.wav")).unwrap()[..44].to_vec();
     for (at, number) in [(4, promised as u32 + 36), (24, rate), (28, 2 * rate), (40, promised as u32)] {
         header[at..at + 4].copy_from_slice(&number.to_le_bytes());

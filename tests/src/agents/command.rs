@@ -1,3 +1,5 @@
+//! An agent that is any command.
+
 use super::*;
 use crate::loopback_model::sketch;
 

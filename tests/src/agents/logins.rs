@@ -1,3 +1,5 @@
+//! Which login an agent gets, what is said without one, and who else never sees it.
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use crossing_model::{Code, Service};
 

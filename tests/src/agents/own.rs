@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, StatusCode};
 use crossing_model::Code;
 
 use super::*;
+use crate::stand_ins::Server;
 
 for_both!(
     the_owners_instructions_skills_and_plugins_arrive_read_only_and_nothing_else,
@@ -71,8 +72,8 @@ async fn the_owners_instructions_skills_and_plugins_arrive_read_only_and_nothing
     assert_eq!(rig.left("ran"), None);
 }
 
-/// An MCP server over HTTP, which wants the token. Returns its URL.
-async fn tickets() -> String {
+/// An MCP server over HTTP, which wants the token.
+fn tickets() -> Server {
     let answer = async |headers: HeaderMap, Json(message): Json<Value>| {
         if headers.get("authorization").is_none_or(|it| *it != format!("Bearer {TOKEN}")) {
             return Err(StatusCode::FORBIDDEN);
@@ -93,24 +94,20 @@ async fn tickets() -> String {
         };
         Ok(Json(json!({"jsonrpc": "2.0", "id": id, "result": result})))
     };
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
-    tokio::spawn(
-        axum::serve(listener, axum::Router::new().route("/mcp", axum::routing::post(answer))).into_future(),
-    );
-    url
+    Server::of(axum::Router::new().route("/mcp", axum::routing::post(answer)))
 }
 
 pub async fn only_the_named_mcp_servers_are_given(kind: AgentKind) {
     let call = |server, tool| Step::Mcp { server, tool };
     let script = vec![call("drawings", "look_up"), call("tickets", "open"), Step::Say("Done.")];
     let mut rig = Rig::new(kind, script).with("MY_TOKEN", TOKEN);
-    let (script, url) =
-        (rig.write("owner/servers/drawings.js", include_str!("mcp_server.js")), tickets().await);
+    let (script, tickets) =
+        (rig.write("owner/servers/drawings.js", include_str!("mcp_server.js")), tickets());
     // One from each CLI's configuration, so that each agent also borrows the other's.
     let stdio = json!({"command": "node", "args": [script], "env": {"DRAWINGS_TOKEN": "${MY_TOKEN}"}});
     rig.write("owner/.claude.json", json!({"mcpServers": {"drawings": stdio, "unnamed": stdio}}));
-    let http = format!("[mcp_servers.tickets]\nurl = '{url}'\nbearer_token_env_var = 'MY_TOKEN'\n");
+    let http =
+        format!("[mcp_servers.tickets]\nurl = '{}/mcp'\nbearer_token_env_var = 'MY_TOKEN'\n", tickets.url);
     rig.write("owner/.codex/config.toml", http);
     rig.config.mcp = vec!["drawings".to_owned(), "tickets".to_owned()];
 

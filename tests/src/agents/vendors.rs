@@ -1,3 +1,5 @@
+//! Claude Code and Codex: their work, their spending, and each way in which a run ends.
+
 use std::time::SystemTime;
 
 use crossing_model::Timestamp;

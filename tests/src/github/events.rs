@@ -5,12 +5,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Team, time};
-use crate::harness::{Desk, eventually, feature};
+use crate::harness::{Desk, eventually, feature, plans, says};
 
 fn with_trigger(desk: Desk, options: &[&str]) -> Team {
     let team = Team::of(desk);
-    let plan = team.desk.plan_file(&[feature("a", json!({}))]);
-    team.desk.script("planner", &format!("cp {plan} \"$CROSSING_REPORT\""));
+    team.desk.script("planner", &plans(&[feature("a", json!({}))]));
     team.github.state().permissions.extend([("maintainer", "write"), ("owner", "admin")]);
     team.connect();
     team.desk.ok(&[&["trigger", "add", "watch"], options].concat());
@@ -81,16 +80,30 @@ fn an_issue_starts_one_goal_and_only_as_someone_with_write_access_labelled_it() 
     team.desk.serve();
     team.until_polled("/team/app/issues");
     assert_eq!(team.heard(2), heard);
-    let remarks = team.doctor("github")["message"].to_string();
-    for remark in
-        ["#2 is ignored: reporter labelled it", "#3 is ignored: reporter edited it", "#4 is ignored"]
-    {
-        assert!(remarks.contains(remark), "{remarks}");
-    }
+    // They come with the end of the new daemon's first poll.
+    let remarks = eventually("the remarks", || {
+        Some(team.desk.finding("github")["message"].to_string()).filter(|it| it.contains("is ignored"))
+    });
+    says(
+        &remarks,
+        &["#2 is ignored: reporter labelled it", "#3 is ignored: reporter edited it", "#4 is ignored"],
+    );
     team.github.state().calls.clear();
     team.until_polled("/team/app/issues");
     let calls = team.github.state().calls.clone();
     assert!(calls.iter().all(|call| call.starts_with("304 GET") && call.ends_with("/issues")), "{calls:?}");
+}
+
+#[test]
+fn an_issue_whose_labeller_is_not_known_yet_holds_up_no_other_and_counts_once_that_is() {
+    let team = with_trigger(Desk::new(), &["--issue", "needs agent", "--author", "reporter"]);
+    let mut events = json!([]);
+    team.issue("Early", "reporter", "maintainer", |issue| std::mem::swap(&mut issue["events"], &mut events));
+    team.issue("Late", "stranger", "maintainer", |_| {});
+    assert_eq!(team.heard(1), ["1 ignored #2 Late"]);
+
+    team.github.state().issues[0]["events"] = events;
+    assert_eq!(team.heard(2), ["1 ignored #2 Late", "1 started #1 Early"]);
 }
 
 #[test]

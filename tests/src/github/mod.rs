@@ -5,13 +5,12 @@ mod pulls;
 mod setup;
 mod stand_in;
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use self::stand_in::{StandIn, TOKEN};
-use crate::harness::{Desk, Ran, binary, eventually, feature};
+use crate::harness::{Desk, Ran, eventually, feature};
 
 /// A desk whose repository has a remote, a colleague's clone of that, and GitHub in front of it.
 pub struct Team {
@@ -54,20 +53,9 @@ impl Team {
     }
 
     fn set_up(&self, token: &str, repository: &str) -> Ran {
-        let file = self.desk.home.with_file_name("token");
-        std::fs::write(&file, format!("\u{feff}{token}\r\n")).unwrap();
-        let mut setup = self.desk.command(binary("crossing"));
-        setup.args([
-            "github",
-            "setup",
-            "--every",
-            "1",
-            "--url",
-            &self.github.url,
-            "--repository",
-            repository,
-        ]);
-        Ran::of(setup.stdin(File::open(file).unwrap()))
+        let setup =
+            ["github", "setup", "--every", "1", "--url", &self.github.url, "--repository", repository];
+        self.desk.run_with_input(&setup, &format!("\u{feff}{token}\r\n"))
     }
 
     /// Features that own their files, each after those that it names.
@@ -165,11 +153,6 @@ impl Team {
         let count = || self.github.state().calls.iter().filter(|call| call.ends_with(path)).count();
         let before = count();
         eventually("a poll", || (count() >= before + 2).then_some(()));
-    }
-
-    fn doctor(&self, name: &str) -> Value {
-        let report: Value = serde_json::from_str(&self.desk.run(&["doctor", "--json"]).stdout).unwrap();
-        report["checks"].as_array().unwrap().iter().find(|it| it["name"] == name).cloned().unwrap_or_default()
     }
 }
 

@@ -5,7 +5,8 @@ use std::os::unix::fs::PermissionsExt as _;
 use serde_json::json;
 
 use super::{TOKEN, Team};
-use crate::harness::{Desk, eventually, feature};
+use crate::harness::{Desk, eventually, feature, write_program};
+use crate::stand_ins::Server;
 
 #[test]
 fn the_set_up_tries_its_token_keeps_it_private_and_follows_a_renamed_repository() {
@@ -20,19 +21,16 @@ fn the_set_up_tries_its_token_keeps_it_private_and_follows_a_renamed_repository(
     let folder = team.desk.home.join("connectors/github");
     assert!(!folder.exists());
 
-    let gh = team.desk.scripts().join("gh");
-    let script = format!("#!/bin/sh\n[ \"$*\" = 'auth token --hostname 127.0.0.1' ] && echo {TOKEN}\n");
-    std::fs::write(&gh, script).unwrap();
-    std::fs::set_permissions(&gh, std::fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", team.desk.scripts().display(), std::env::var("PATH").unwrap());
-    team.desk.env.push(("PATH".into(), path));
+    let gh = format!("#!/bin/sh\n[ \"$*\" = 'auth token --hostname 127.0.0.1' ] && echo {TOKEN}\n");
+    write_program(team.desk.scripts().join("gh"), &gh);
+    team.desk.put_on_path(&team.desk.scripts());
     team.desk.git(&["remote", "set-url", "origin", "git@work:team/old-name.git"]);
     let said = team.desk.ok(&["github", "setup", "--url", &team.github.url]);
     assert!(said.contains("to team/app on 127.0.0.1") && !said.contains(TOKEN), "{said}");
     assert_eq!(folder.join("settings.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(team.github.state().calls.last().unwrap(), "200 GET /api/v3/repositories/7/actions/runs");
 
-    assert_eq!(team.doctor("github token")["message"], "It reads team/app.");
+    assert_eq!(team.desk.finding("github token")["message"], "It reads team/app.");
     team.desk.ok(&["github", "remove"]);
     assert!(!folder.exists());
 }
@@ -71,13 +69,11 @@ fn a_branch_that_is_behind_its_remote_is_pointed_out_and_not_moved() {
 }
 
 /// Makes `origin` a server that refuses everybody, for as long as the result lives.
-fn want_password(desk: &Desk) -> tokio::runtime::Runtime {
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    desk.git(&["remote", "set-url", "origin", &format!("http://{}/app.git", listener.local_addr().unwrap())]);
+fn want_password(desk: &Desk) -> Server {
     let refuse = async || (axum::http::StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic")]);
-    runtime.spawn(axum::serve(listener, axum::Router::new().fallback(refuse)).into_future());
-    runtime
+    let server = Server::of(axum::Router::new().fallback(refuse));
+    desk.git(&["remote", "set-url", "origin", &format!("{}/app.git", server.url)]);
+    server
 }
 
 #[test]
@@ -98,7 +94,7 @@ fn a_start_uses_no_key_and_no_keychain_until_the_owner_allows_it() {
         start(url);
         assert!(!used(setting).exists(), "{setting}");
     }
-    assert!(team.doctor("remote")["fix"].as_str().unwrap().contains("git config crossing.fetch true"));
+    assert!(team.desk.finding("remote")["fix"].as_str().unwrap().contains("git config crossing.fetch true"));
 
     desk.git(&["config", "crossing.fetch", "true"]);
     for (url, setting, _) in remotes {
@@ -116,12 +112,11 @@ fn a_remote_that_wants_a_password_is_trouble_and_nobody_is_asked() {
     team.protect();
     let _server = want_password(desk);
     let prompt = desk.scripts().join("prompt");
-    std::fs::write(&prompt, format!("#!/bin/sh\ntouch {}\n", asked.display())).unwrap();
-    std::fs::set_permissions(&prompt, std::fs::Permissions::from_mode(0o755)).unwrap();
+    write_program(&prompt, &format!("#!/bin/sh\ntouch {}\n", asked.display()));
     desk.git(&["config", "core.askPass", prompt.to_str().unwrap()]);
 
     let said = desk.refused(&["start", "--plan", &desk.plan_file(&[feature("a", json!({}))])]);
     assert!(said.contains("`git fetch` failed for the remote \"origin\""), "{said}");
-    assert_eq!(team.doctor("remote")["state"], "broken");
+    assert_eq!(team.desk.finding("remote")["state"], "broken");
     assert!(!asked.exists());
 }

@@ -11,8 +11,10 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use crossing_model::Digest;
 use serde_json::{Value, json};
+use tokio::sync::oneshot;
 
 use crate::harness::Ran;
+use crate::stand_ins::Server;
 
 pub const TOKEN: &str = "github_pat_stand_in";
 /// Far fewer than are asked for, so that every list has pages.
@@ -21,7 +23,7 @@ const PAGE: usize = 2;
 pub struct StandIn {
     pub url: String,
     state: Arc<Mutex<State>>,
-    _runtime: tokio::runtime::Runtime,
+    _servers: [Server; 2],
 }
 
 #[derive(Default)]
@@ -40,6 +42,8 @@ pub struct State {
     pub refusals: Vec<(u16, Vec<(&'static str, String)>)>,
     /// Pull requests are opened, and the answer never comes.
     pub loses_answers: bool,
+    /// While there is a list, each call for one pull request joins it, and is read only once it is dropped from it.
+    pub held: Option<Vec<oneshot::Sender<()>>>,
     /// What the real one would not have put up with.
     faults: Vec<String>,
 }
@@ -48,29 +52,7 @@ type Asked = HashMap<String, String>;
 
 impl StandIn {
     pub fn start(bare: PathBuf) -> Self {
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let bind = || {
-            let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-            (format!("http://{}", listener.local_addr().unwrap()), listener)
-        };
-        let ((url, api), (storage_url, storage)) = (bind(), bind());
-        let state = Arc::new(Mutex::new(State { bare, url: url.clone(), ..State::default() }));
-        let shared = state.clone();
-        let answer = move |method: Method,
-                           uri: Uri,
-                           Query(asked): Query<Asked>,
-                           headers: HeaderMap,
-                           body: Bytes| async move {
-            let (response, is_lost) = {
-                let mut state = shared.lock().unwrap();
-                let response = state.answer(&method, &uri, &asked, &headers, &body, &storage_url);
-                state.calls.push(format!("{} {method} {}", response.status().as_u16(), uri.path()));
-                (response, state.loses_answers && method == Method::POST)
-            };
-            if is_lost { std::future::pending().await } else { response }
-        };
-        runtime.spawn(axum::serve(api, axum::Router::new().fallback(answer)).into_future());
+        let state = Arc::new(Mutex::new(State { bare, ..State::default() }));
         let shared = state.clone();
         let log = move |uri: Uri, headers: HeaderMap| async move {
             let mut state = shared.lock().unwrap();
@@ -79,8 +61,30 @@ impl StandIn {
             }
             state.runs[uri.path()[1..].parse::<usize>().unwrap() - 1]["log"].as_str().unwrap().to_owned()
         };
-        runtime.spawn(axum::serve(storage, axum::Router::new().fallback(log)).into_future());
-        Self { url, state, _runtime: runtime }
+        let storage = Server::of(axum::Router::new().fallback(log));
+        let (shared, storage_url) = (state.clone(), storage.url.clone());
+        let answer = move |method: Method,
+                           uri: Uri,
+                           Query(asked): Query<Asked>,
+                           headers: HeaderMap,
+                           body: Bytes| async move {
+            let (hold, released) = oneshot::channel();
+            match shared.lock().unwrap().held.as_mut().filter(|_| uri.path().contains("/pulls/")) {
+                Some(held) => held.push(hold),
+                None => drop(hold),
+            }
+            released.await.ok();
+            let (response, is_lost) = {
+                let mut state = shared.lock().unwrap();
+                let response = state.answer(&method, &uri, &asked, &headers, &body, &storage_url);
+                state.calls.push(format!("{} {method} {}", response.status().as_u16(), uri.path()));
+                (response, state.loses_answers && method == Method::POST)
+            };
+            if is_lost { std::future::pending().await } else { response }
+        };
+        let api = Server::of(axum::Router::new().fallback(answer));
+        state.lock().unwrap().url.clone_from(&api.url);
+        Self { url: api.url.clone(), state, _servers: [api, storage] }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde_json::{Value, json};
 
 use super::stand_in::{SECRET, StandIn, TOKEN};
-use crate::harness::{Desk, Ran, binary, eventually};
+use crate::harness::{Desk, Ran, eventually};
 use crate::link::block_on;
 
 pub const OWNER: &str = "U0123456789abcdef0123456789abcdef";
@@ -88,13 +88,8 @@ impl Phone {
     }
 
     pub fn setup_with(&self, input: &str, options: &[&str]) -> Ran {
-        let file = self.desk.home.with_file_name("secrets");
-        fs::write(&file, input).unwrap();
-        let mut setup = self.desk.command(binary("crossing"));
-        setup
-            .args(["line", "setup", "--api", &self.line.api, "--data-api", &self.line.data_api])
-            .args(options);
-        Ran::of(setup.stdin(fs::File::open(file).unwrap()))
+        let setup = ["line", "setup", "--api", &self.line.api, "--data-api", &self.line.data_api];
+        self.desk.run_with_input(&[&setup, options].concat(), input)
     }
 
     /// The status that the webhook answers with.
@@ -175,9 +170,13 @@ impl Phone {
         })
     }
 
-    pub fn restart(&mut self, meanwhile: impl FnOnce(&Self)) {
-        // What has been delivered and is not written off yet would be sent again, as a push.
+    /// For before the connector ends: what has been delivered and is not written off would be sent again, as a push.
+    pub fn until_written_off(&self) {
         eventually("an empty outbox", || (self.file("state")["outbox"] == json!([])).then_some(()));
+    }
+
+    pub fn restart(&mut self, meanwhile: impl FnOnce(&Self)) {
+        self.until_written_off();
         self.desk.kill_daemon();
         meanwhile(self);
         self.desk.serve();
@@ -200,14 +199,9 @@ impl Phone {
 
     /// What `doctor` says of LINE.
     pub fn doctor(&self) -> String {
-        let report: Value = self.desk.run(&["doctor", "--json"]).stdout.parse().unwrap();
-        let ours = report["checks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|it| it["name"].as_str().unwrap().starts_with("line"));
-        ours.map(|it| format!("{}: {}\n", it["state"].as_str().unwrap(), it["message"].as_str().unwrap()))
-            .collect()
+        let line =
+            |it: &Value| format!("{}: {}\n", it["state"].as_str().unwrap(), it["message"].as_str().unwrap());
+        self.desk.findings("line").iter().map(line).collect()
     }
 }
 

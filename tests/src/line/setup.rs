@@ -113,7 +113,7 @@ fn the_connector_waits_for_its_port_ends_when_it_is_revoked_and_comes_back_with_
     let address = format!("127.0.0.1:{}", phone.file("port"));
     let standing = |phone: &Phone| phone.file("standing")["said"].to_string();
 
-    eventually("an empty outbox", || (phone.file("state")["outbox"] == json!([])).then_some(()));
+    phone.until_written_off();
     phone.desk.kill_daemon();
     let squatter = TcpListener::bind(&address).unwrap();
     phone.desk.serve();
@@ -125,7 +125,7 @@ fn the_connector_waits_for_its_port_ends_when_it_is_revoked_and_comes_back_with_
     let devices = phone.desk.json(&["devices"]);
     let device = devices["devices"].as_array().unwrap().iter().find(|it| it["name"] == "LINE").unwrap();
     assert_eq!(device["may_verify"], false);
-    eventually("an empty outbox", || (phone.file("state")["outbox"] == json!([])).then_some(()));
+    phone.until_written_off();
     phone.desk.ok(&["devices", "revoke", device["id"].as_str().unwrap()]);
     eventually("the port to close", || TcpStream::connect(&address).err());
     assert_eq!(phone.doctor(), "note: This device was revoked.\n");

@@ -17,7 +17,9 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tokio::sync::{Barrier, oneshot};
+use tokio::sync::Barrier;
+
+use crate::stand_ins::Server;
 
 /// What each reply reports.
 pub const FRESH_INPUT: u64 = 1000;
@@ -77,23 +79,7 @@ struct Stage {
 pub struct LoopbackModel {
     pub port: u16,
     stage: Arc<Stage>,
-    _stop: oneshot::Sender<()>,
-}
-
-/// Serves on a port of loopback, until the sender is dropped.
-pub fn serve(routes: Router) -> (u16, oneshot::Sender<()>) {
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.set_nonblocking(true).unwrap();
-    let (port, (stop, stopped)) = (listener.local_addr().unwrap().port(), oneshot::channel());
-    std::thread::spawn(move || {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            tokio::spawn(
-                axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), routes).into_future(),
-            );
-            let _ = stopped.await;
-        });
-    });
-    (port, stop)
+    _server: Server,
 }
 
 impl LoopbackModel {
@@ -109,8 +95,8 @@ impl LoopbackModel {
             .route("/v1/responses", post(answer::<openai::Responses>))
             .layer(DefaultBodyLimit::max(32 << 20))
             .with_state(stage.clone());
-        let (port, stop) = serve(routes);
-        Self { port, stage, _stop: stop }
+        let server = Server::of(routes);
+        Self { port: server.port, stage, _server: server }
     }
 
     /// What puts the pinned CLIs on PATH and points them here. It has no login.

@@ -10,10 +10,12 @@ import { standIn } from "./stand-in.mjs";
 
 async function listen(handle) {
   const server = createServer(async (request, response) => {
-    const body = await buffer(request);
-    const [status, text] = await handle(request, body).catch(() => [502, ""]);
+    const answer = buffer(request).then((body) => handle(request, body));
+    const [status, text] = await answer.catch(() => [502, ""]);
     response.writeHead(status, { "content-type": "application/json" }).end(text);
   });
+  // An idle connection that it closed could have a call on its way.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   return `http://127.0.0.1:${server.address().port}`;
 }

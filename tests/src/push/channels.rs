@@ -20,9 +20,7 @@ fn fcm_error(status: u16, code: &str) -> Value {
 }
 
 fn doctor(rig: &Rig) -> Vec<String> {
-    let report: Value = serde_json::from_str(&rig.desk.run(&["doctor", "--json"]).stdout).unwrap();
-    let warnings =
-        report["checks"].as_array().unwrap().iter().filter(|it| it["name"] == "push" && it["state"] != "ok");
+    let warnings = rig.desk.findings("push").into_iter().filter(|it| it["state"] != "ok");
     warnings.map(|it| it["message"].as_str().unwrap().to_owned()).collect()
 }
 

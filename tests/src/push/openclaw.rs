@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::implement;
 use crate::harness::{Desk, eventually};
+use crate::stand_ins::Server;
 
 const TOKEN: &str = "the-hook-token";
 const FIELDS: [&str; 6] = ["message", "name", "agentId", "deliver", "channel", "to"];
@@ -52,11 +53,9 @@ async fn agent(
 
 #[test]
 fn a_notice_is_one_prompt_with_no_outside_text_and_keeps_its_key_when_it_is_sent_again() {
-    let (gateway, runtime) = (Arc::<Mutex<Gateway>>::default(), tokio::runtime::Runtime::new().unwrap());
-    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    let router = Router::new().route("/hooks/agent", post(agent)).with_state(gateway.clone());
-    runtime.spawn(axum::serve(listener, router).into_future());
+    let gateway = Arc::<Mutex<Gateway>>::default();
+    let server = Server::of(Router::new().route("/hooks/agent", post(agent)).with_state(gateway.clone()));
+    let url = &server.url;
     let notices = || {
         let requests = gateway.lock().unwrap().requests.clone();
         requests.into_iter().filter(|it| !it.1.to_string().contains("This is a test.")).collect::<Vec<_>>()
@@ -69,9 +68,9 @@ fn a_notice_is_one_prompt_with_no_outside_text_and_keeps_its_key_when_it_is_sent
         desk.run_with_input(&args, token)
     };
     assert!(add(&format!("{url}/hooks?token=x"), "telegram", TOKEN).stderr.contains("no token in it"));
-    assert!(add(&url, "last", TOKEN).stderr.contains("each by name"));
-    assert!(add(&url, "telegram", "").stderr.contains("not a hook token"));
-    add(&url, "telegram", "the-gateway-token").ok();
+    assert!(add(url, "last", TOKEN).stderr.contains("each by name"));
+    assert!(add(url, "telegram", "").stderr.contains("not a hook token"));
+    add(url, "telegram", "the-gateway-token").ok();
     assert!(desk.run(&["notify", "test"]).stdout.contains("OpenClaw answered 401"));
     let listed = add(&format!("{url}/hooks/agent"), "telegram", &format!("{TOKEN}\r\n")).ok();
     assert_eq!(listed.matches("OpenClaw").count(), 1, "{listed}");

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::*;
 
@@ -19,30 +19,40 @@ fn spend_and_hang() -> Vec<Step> {
 }
 
 #[test]
+#[cfg_attr(not(feature = "test-rig"), ignore = "needs `make test`")]
 fn a_rate_limit_is_waited_out_without_a_retry_and_uses_no_attempt() {
+    const REST: u64 = 3600;
     let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
     let asked_at = Arc::new(Mutex::new(Vec::new()));
     let times = asked_at.clone();
     let model = LoopbackModel::start(move |prompt| {
         let mut times = times.lock().unwrap();
         times.push(now());
-        if times.len() == 1 { vec![Step::UsageLimit(times[0] + 15)] } else { make(prompt) }
+        if times.len() == 1 { vec![Step::UsageLimit(times[0] + REST)] } else { make(prompt) }
     });
-    let desk =
-        desk_for(&model, CLAUDE, ("CLAUDE_CODE_OAUTH_TOKEN", KEY), "[limits]\nattempts = 1\nparallel = 1\n");
+    let desk = logged_in(&model, ("CLAUDE_CODE_OAUTH_TOKEN", KEY)).started_with_clock("");
+    desk.commit(
+        &[("crossing.toml", &config(CLAUDE, "[limits]\nattempts = 1\nparallel = 1\n"))],
+        "Use Claude",
+    );
     desk.start(&[feature("a", json!({})), feature("b", json!({}))]);
     let resting = eventually("the rest", || {
         Some(desk.json(&["status"])).filter(|it| it["goals"][0]["resting_until"].is_u64())
     });
     assert_eq!(resting["goals"][0]["reason"], "The agent is rate-limited. It goes on by itself.");
     assert_eq!(resting["inbox"], json!([]));
+    let until = asked_at.lock().unwrap()[0] + REST;
+    assert_eq!(resting["goals"][0]["resting_until"], until * 1000);
 
+    // The daemon is left a few seconds in which to be early.
+    let skipped = until - now() - 4;
+    assert_eq!((desk.board().as_str(), model.requests().len()), ("a:pending b:pending", 1));
+    desk.pass(Duration::from_secs(skipped));
     desk.wait();
     assert_eq!(desk.board(), "a:implemented b:implemented");
     assert_eq!([&desk.card("a")["attempts"], &desk.card("b")["attempts"]], [1, 1]);
     let times = asked_at.lock().unwrap();
-    assert_eq!(resting["goals"][0]["resting_until"], (times[0] + 15) * 1000);
-    assert!(times.len() == 3 && times[1] >= times[0] + 15, "{times:?}");
+    assert!(times.len() == 3 && times[1] + skipped >= until, "{times:?}");
     assert_eq!(model.requests().len(), 1 + 2 * 2);
 }
 

@@ -6,15 +6,13 @@ use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
-use crate::harness::{Ran, binary};
+use crate::evidence::column;
+use crate::harness::{Ran, binary, write_program};
 
 const TOKEN: &str = "sk-ant-oat01-a-dummy-for-the-loopback-model";
 
 fn log_in(desk: &Desk, args: &[&str], input: &str) -> Ran {
-    let (reader, mut writer) = std::io::pipe().unwrap();
-    writer.write_all(input.as_bytes()).unwrap();
-    drop(writer);
-    Ran::of(desk.command(binary("crossing")).args(["agent", "login"]).args(args).stdin(reader))
+    desk.run_with_input(&[&["agent", "login"], args].concat(), input)
 }
 
 fn files_that_hold(desk: &Desk, secret: &str) -> String {
@@ -39,9 +37,10 @@ fn a_refused_login_is_one_inbox_item_and_work_goes_on_after_a_new_one() {
     assert_eq!(status["inbox"].as_array().unwrap().len(), 1, "{status:#}");
     assert_eq!(status["goals"][1]["halt"]["problem"]["code"], "login");
     assert!(desk.ok(&["status"]).contains("crossing agent login claude"));
-    let notices = desk.json(&["notify"])["notices"].take();
-    assert_eq!(notices.as_array().unwrap().len(), 1, "{notices:#}");
-    assert_eq!(notices[0]["body"]["english"], "The agent needs you to log in.");
+    eventually("the one notice", || {
+        let bodies = column(&desk.json(&["notify"])["notices"], "body");
+        (column(&bodies, "english") == json!(["The agent needs you to log in."])).then_some(())
+    });
 
     renewed.store(true, Ordering::SeqCst);
     let said = log_in(&desk, &[], &format!("\u{feff}{TOKEN}\r\n")).ok();
@@ -102,9 +101,7 @@ fn a_bad_paste_keeps_the_saved_login_and_logout_falls_back() {
 #[test]
 fn on_a_terminal_an_empty_line_runs_setup_token_and_its_token_is_saved() {
     let mut desk = Desk::empty();
-    let claude = desk.scripts().join("claude");
-    fs::write(&claude, "#!/bin/sh\necho \"ran $1\"\n").unwrap();
-    fs::set_permissions(&claude, fs::Permissions::from_mode(0o755)).unwrap();
+    write_program(desk.scripts().join("claude"), "#!/bin/sh\necho \"ran $1\"\n");
     desk.env.push(("PATH".to_owned(), format!("{}:/usr/bin:/bin", desk.scripts().display())));
     let login = format!("tty >name; exec '{}' agent login", binary("crossing").display());
     let (mut script, screen) = (desk.command("script"), desk.scripts().join("screen"));

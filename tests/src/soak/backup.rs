@@ -11,7 +11,7 @@ use crossing_protocol::{AuditView, ProjectCommand, ViewKey};
 use serde_json::json;
 
 use super::damage::files;
-use super::goals::{Goals, MOMENTS, Moment, mirror};
+use super::goals::{Goals, MOMENTS, Moment};
 use super::size;
 use crate::builds::building;
 use crate::harness::{Desk, feature};
@@ -43,7 +43,13 @@ fn a_backup_from_any_moment_of_a_goal_is_whole() {
         let key = ViewKey::Audit(desktop(&cli).projects.remove(0).id);
         let audit: AuditView = block_on(cli.view_of(&key)).unwrap();
         assert!(audit.features >= 2 && audit.faults.is_empty(), "{audit:?}");
-        desk.git(&["--git-dir", mirror(desk).to_str().unwrap(), "fsck", "--strict", "--no-dangling"]);
+        desk.git(&[
+            "--git-dir",
+            desk.of_project("mirror.git").to_str().unwrap(),
+            "fsck",
+            "--strict",
+            "--no-dangling",
+        ]);
     }
     println!("{} backups were made mid-goal, and each passed the audit when it was restored.", backups.len());
 }

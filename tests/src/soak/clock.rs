@@ -1,17 +1,14 @@
 //! A clock that jumps, ahead and back.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use crossing_client::Connection;
-use crossing_link::DeviceKey;
-use crossing_model::{Code, DeviceKind};
+use crossing_model::Code;
 use serde_json::json;
 
 use super::goals::{Goals, MOMENTS, Moment};
 use super::size;
 use crate::harness::{Desk, eventually};
-use crate::link::{Owner, block_on, code, desktop, outcome};
+use crate::link::{Owner, code, desktop, outcome, pair};
 
 const MINUTE: i64 = 60_000;
 const DAY: i64 = 24 * 60 * MINUTE;
@@ -53,7 +50,8 @@ fn a_clock_that_is_set_back_turns_no_order_around_and_puts_off_no_merge() {
     desk.write("a.txt", "In the way.\n");
     desk.then_wait(&["verify", "a"]);
     desk.jump(-YEARS);
-    desk.ok(&["stop"]);
+    // A try to land that is under way outlasts a Stop, and must not find the file gone.
+    desk.then_wait(&["stop"]);
     std::fs::remove_file(desk.repo.join("a.txt")).unwrap();
     desk.wait();
     assert_eq!(desk.board(), "a:verified", "the Stop came after the verdict");
@@ -92,15 +90,12 @@ fn schedules_come_back_with_a_clock_that_was_years_ahead_and_repeat_no_tick_for_
 fn a_pairing_secret_lasts_no_longer_for_a_jump_and_paired_devices_stay_paired() {
     let owner = Owner::at(Desk::with_clock(""));
     let (phone, _) = owner.phone();
-    let pair = |code| {
-        outcome(block_on(Connection::pair(&code, Arc::new(DeviceKey::generate()), "New", DeviceKind::Phone)))
-    };
     for jump in [-YEARS, 2 * YEARS] {
         let old = code(&owner.cli);
         owner.desk.jump(jump);
-        assert_eq!(pair(code(&phone)), Ok(()));
+        assert_eq!(outcome(pair(&code(&phone))), Ok(()));
         owner.desk.pass(Duration::from_secs(11 * 60));
-        assert_eq!(pair(old), Err(Code::Unpaired));
+        assert_eq!(outcome(pair(&old)), Err(Code::Unpaired));
     }
     assert_eq!(desktop(&phone).devices.len(), 4);
 }

@@ -8,7 +8,6 @@ use crossing_model::{Digest, Status};
 use fastrand::Rng;
 use serde_json::json;
 
-use super::goals::mirror;
 use super::{seed, size};
 use crate::evidence::{BLANK, MARKED};
 use crate::harness::{Desk, eventually, feature};
@@ -171,8 +170,9 @@ fn a_damaged_database_or_mirror_is_named_and_not_made_worse() {
     }
     fs::write(&path, sound).unwrap();
     desk.serve();
+    desk.wait();
 
-    let (objects, head) = (mirror(&desk).join("objects"), desk.git(&["rev-parse", "main"]));
+    let (objects, head) = (desk.of_project("mirror.git").join("objects"), desk.git(&["rev-parse", "main"]));
     for (object, bytes) in files(&objects) {
         fs::remove_file(objects.join(&object)).unwrap();
         fs::write(objects.join(object), &bytes[..bytes.len() / 2]).unwrap();
@@ -181,7 +181,7 @@ fn a_damaged_database_or_mirror_is_named_and_not_made_worse() {
     let reason = desk.field("a", "reason");
     assert!(reason.contains("mirror of the repository is damaged") && reason.contains("away"), "{reason}");
     assert_eq!((desk.board().as_str(), desk.git(&["rev-parse", "main"])), ("a:verified", head));
-    fs::rename(mirror(&desk), desk.home.with_file_name("damaged.git")).unwrap();
+    fs::rename(desk.of_project("mirror.git"), desk.home.with_file_name("damaged.git")).unwrap();
     desk.wait();
     desk.until_board("a:merged");
     desk.git(&["fsck", "--strict"]);

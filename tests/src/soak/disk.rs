@@ -54,7 +54,7 @@ fn empty(disk: &Path) {
 
 /// However slow the machine is, a daemon that waits starts few jobs and uses little of a processor.
 fn assert_calm(desk: &Desk) {
-    let database = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+    let database = desk.database();
     let sql = "SELECT state ->> 'last_job' FROM projects";
     let jobs = || database.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap();
     let (began, before, cpu) = (Instant::now(), jobs(), usage::own_cpu(desk.daemon_id()));

@@ -101,7 +101,13 @@ impl Goals {
         assert_eq!(desk.git(&["status", "--porcelain"]), "");
         assert!(!desk.repo.join(".git/index.lock").exists());
         desk.git(&["fsck", "--strict", "--no-dangling"]);
-        desk.git(&["--git-dir", mirror(desk).to_str().unwrap(), "fsck", "--strict", "--no-dangling"]);
+        desk.git(&[
+            "--git-dir",
+            desk.of_project("mirror.git").to_str().unwrap(),
+            "fsck",
+            "--strict",
+            "--no-dangling",
+        ]);
         desk.ok(&["audit"]);
     }
 }
@@ -112,10 +118,4 @@ impl Drop for Goals {
             eprintln!("{:?}", self.desk.run(&["status"]));
         }
     }
-}
-
-/// Of the desk's one project.
-pub fn mirror(desk: &Desk) -> std::path::PathBuf {
-    let project = std::fs::read_dir(desk.home.join("projects")).unwrap().next().unwrap().unwrap();
-    project.path().join("mirror.git")
 }

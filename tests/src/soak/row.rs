@@ -124,7 +124,7 @@ impl Reading {
         let sizes: Vec<_> = sizes.collect();
         // With what is still in its log.
         let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-        let store = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+        let store = desk.database();
         let store: i64 = store.query_row(sql, [], |row| row.get(0)).unwrap();
         let is_loose =
             |path: &Path| path.ancestors().nth(2).unwrap().ends_with("objects") && path.extension().is_none();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::apple::{Apple, Build, Group, OWNER, PART_BYTES, Upload};
 use super::{COMMAND, XCODE, ios_project, set_up};
 use crate::evidence::column;
-use crate::harness::{Desk, eventually, feature};
+use crate::harness::{Desk, eventually, feature, plans};
 
 /// The `.ipa` that Apple has put together from an upload's parts.
 fn received(apple: &Apple, number: &str) -> Vec<u8> {
@@ -56,8 +56,10 @@ fn a_spec_becomes_a_build_in_testflight_and_a_testers_feedback_a_fixed_second_on
     apple.world().stall_at = Some(2 * PART_BYTES);
     let scenario =
         json!({"given": "a <List> 🎉", "when": "I open 設定", "then": "it is dark", "run": "test -s a.txt"});
-    let plan = desk.plan_file(&[feature("a", json!({"title": "Dark mode", "test_scenarios": [scenario]}))]);
-    desk.script("planner", &format!("cp {plan} \"$CROSSING_REPORT\""));
+    desk.script(
+        "planner",
+        &plans(&[feature("a", json!({"title": "Dark mode", "test_scenarios": [scenario]}))]),
+    );
     let spec = desk.scripts().join("spec.md");
     fs::write(&spec, "# Dark mode\n").unwrap();
     desk.ok(&["start", spec.to_str().unwrap(), "--yes"]);
@@ -196,8 +198,7 @@ fn feedback_on_another_tools_build_comes_once_over_all_pages_and_a_crash_becomes
 
     assert!(desk.refused(&["testflight", "send-back", "feedback-1"]).contains("No feature of build 7"));
     desk.ok(&["testflight", "dismiss", "feedback-1"]);
-    let plan = desk.plan_file(&[feature("a", json!({}))]);
-    desk.script("planner", &format!("cp {plan} \"$CROSSING_REPORT\""));
+    desk.script("planner", &plans(&[feature("a", json!({}))]));
     desk.then_wait(&["testflight", "start", "feedback-4"]);
     let planning = desk.ok(&["log", "1", "--json"]);
     assert!(

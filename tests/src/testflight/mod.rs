@@ -28,7 +28,7 @@ pub fn ios_project(build: &str) -> (Desk, Apple) {
     for tool in ["xcodebuild", "security", "codesign"] {
         std::os::unix::fs::symlink(script, bin.join(tool)).unwrap();
     }
-    desk.env.push(("PATH".into(), format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())));
+    desk.put_on_path(&bin);
     fs::write(desk.downloaded_key(), &apple.key().pem).unwrap();
     apple.world().groups.push(Group::new("Just me", false, &[OWNER]));
 

@@ -3,8 +3,6 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::Value;
-
 use super::apple::{Apple, Group, KEY_ID, Key, OWNER};
 use super::{XCODE, ios_project, set_up};
 use crate::harness::{Desk, Ran, eventually};
@@ -17,8 +15,7 @@ fn refusal(ran: Ran) -> String {
 
 /// As `state: message`.
 fn finding(desk: &Desk, name: &str) -> String {
-    let report: Value = serde_json::from_str(&desk.run(&["doctor", "--json"]).stdout).unwrap();
-    let found = report["checks"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+    let found = desk.finding(name);
     format!("{}: {}", found["state"].as_str().unwrap(), found["message"].as_str().unwrap())
 }
 

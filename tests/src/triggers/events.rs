@@ -55,7 +55,7 @@ fn where_pull_requests_land_only_what_the_remote_gains_from_then_on_counts_and_n
     desk.commit(&[("mine", "")], "Not pushed");
     desk.add_trigger("docs", &["--commit", "--author", "*"]);
     // No view shows where a look found the branch.
-    let database = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+    let database = desk.database();
     let head = || database.query_row("SELECT state ->> 'head' FROM triggers", [], |row| row.get(0)).ok();
     let first: String = eventually("the first look", head);
     assert_eq!(first, old);

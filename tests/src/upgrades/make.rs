@@ -13,6 +13,7 @@ use crate::evidence::{BLANK, MARKED};
 use crate::harness::{Desk, feature};
 use crate::link::{Owner, PNG, block_on};
 use crate::soak::damage::files;
+use crate::stand_ins::Server;
 
 /// The agent is in the repository, so that no setting names a place of this machine.
 const CONFIG: &str = r#"
@@ -102,11 +103,8 @@ fn work(owner: &Owner) {
     desk.add_trigger("nightly", &["--cron", "0 3 * * *", "--zone", "UTC"]);
     desk.ok(&["trigger", "pause", "nightly"]);
     // The channel's address stays behind with the keys, so a daemon that opens the fixture pushes nowhere.
-    let listener = block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    let topic = format!("http://{}/topic", listener.local_addr().unwrap());
-    let ntfy = axum::Router::new().fallback(async || "{}");
-    let _serving = block_on(async { [tokio::spawn(async { axum::serve(listener, ntfy).await })] });
-    desk.ok(&["notify", "add", "ntfy", &topic]);
+    let ntfy = Server::of(axum::Router::new().fallback(async || "{}"));
+    desk.ok(&["notify", "add", "ntfy", &format!("{}/topic", ntfy.url)]);
     desk.ok(&["notify", "quiet", "22:00-07:00", "--zone", "UTC"]);
     desk.wait();
 }

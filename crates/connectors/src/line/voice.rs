@@ -28,6 +28,7 @@ pub async fn hear(chat: &Chat, message: &str) -> Result<String, Problem> {
         // The daemon holds its answer to a last part back for a while, so this does not spin.
         let heard = match caller.connection.hear(&part, sound).await {
             Err(problem) if problem.code == Code::Busy => {
+                tracing::info!(%problem, "a voice message waits");
                 tokio::time::sleep(WHILE_BUSY).await;
                 continue;
             }

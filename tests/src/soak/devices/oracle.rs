@@ -46,7 +46,7 @@ impl History {
         views: &BTreeMap<ViewKey, Arc<View>>,
         outboxes: Vec<Outbox>,
     ) -> Self {
-        let store = rusqlite::Connection::open(desk.home.join("crossing.db")).unwrap();
+        let store = desk.database();
         let query = "SELECT device, event FROM events WHERE event ->> 'kind' = 'project' ORDER BY id";
         let row = |row: &rusqlite::Row| {
             Ok((

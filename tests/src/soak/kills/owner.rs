@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::oracle::Acknowledged;
-use crate::harness::{Desk, eventually, feature};
+use crate::harness::{Desk, eventually, feature, plans};
 use crate::link::block_on;
 
 /// Two features with this script conflict.
@@ -59,7 +59,7 @@ impl<'a> Owner<'a> {
         [(&a, LOCKS), (&b, FAILS_ONCE), (&c, LOCKS)].iter().for_each(|(id, it)| self.desk.script(id, it));
         let plan =
             [feature(&a, json!({})), feature(&b, json!({"dependencies": [a]})), feature(&c, json!({}))];
-        self.desk.script("planner", &format!("report '{}'", json!({ "features": plan })));
+        self.desk.script("planner", &plans(&plan));
         self.commit_a_note();
 
         let spec = Spec { text: format!("# Letters {number}\n"), pictures: Vec::new() };

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::daemon::{Daemon, Victims};
 use super::oracle::{self, Acknowledged, Dirty, assert_sound, remains};
 use super::owner::{Doings, Owner};
-use crate::harness::{Desk, Ran, eventually, feature};
+use crate::harness::{Desk, Ran, eventually, feature, write_program};
 use crate::soak::{seed, size};
 use crate::testflight::apple::{Apple, Cut};
 use crate::testflight::{COMMAND, set_up};
@@ -30,10 +30,8 @@ fn a_merge_lands_once_whichever_of_its_steps_is_killed() {
     fs::create_dir_all(bin.join("real")).unwrap();
     let real = Ran::of(desk.command("sh").args(["-c", "command -v git"])).ok();
     symlink(real.trim(), bin.join("real/git")).unwrap();
-    // By another process, since a file that this one has just written may still be open in one of its forks.
-    let wrapper = concat!(env!("CARGO_MANIFEST_DIR"), "/src/soak/kills/git.sh");
-    Ran::of(desk.command("cp").arg(wrapper).arg(bin.join("git"))).ok();
-    desk.env.push(("PATH".into(), format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())));
+    write_program(bin.join("git"), include_str!("git.sh"));
+    desk.put_on_path(&bin);
     desk.configure("");
     desk.commit(&[("check.sh", "true"), ("changed", "0\n"), ("moved/0", "")], "Start");
     let (dirty, mut acknowledged) = (Dirty::make(&desk), Acknowledged::default());

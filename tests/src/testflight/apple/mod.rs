@@ -4,6 +4,7 @@
 //! refuse. Whatever breaks the protocol is kept as a complaint, which fails the test.
 
 mod builds;
+mod documents;
 mod schema;
 mod testers;
 mod token;
@@ -17,17 +18,17 @@ use axum::extract::{Query, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
-use tokio::sync::oneshot;
 
 pub use self::builds::{Build, PART_BYTES, Upload};
+use self::documents::{Reply, Request, date, error, resource};
 pub use self::schema::Schema;
 pub use self::testers::Group;
 pub use self::token::{ISSUER, KEY_ID, Key};
+use crate::stand_ins::Server;
 
 pub const APP: &str = "6400000001";
 pub const BUNDLE_ID: &str = "com.example.notes";
 pub const OWNER: &str = "owner@example.invalid";
-const PAGE: usize = 2;
 
 #[derive(Default)]
 pub struct World {
@@ -74,15 +75,6 @@ pub struct Cut {
     pub done: bool,
 }
 
-struct Request {
-    method: Method,
-    uri: Uri,
-    query: BTreeMap<String, String>,
-    body: Value,
-}
-
-type Reply = (u16, Value);
-
 struct Service {
     world: Mutex<World>,
     key: Key,
@@ -91,16 +83,15 @@ struct Service {
 
 pub struct Apple {
     service: Arc<Service>,
-    _stop: oneshot::Sender<()>,
+    _server: Server,
 }
 
 impl Apple {
     pub fn start() -> Self {
         let service = Arc::new(Service { world: Mutex::default(), key: Key::new(), schema: Schema::load() });
-        let (port, stop) =
-            crate::loopback_model::serve(Router::new().fallback(answer).with_state(service.clone()));
-        service.world.lock().unwrap().url = format!("http://127.0.0.1:{port}");
-        Self { service, _stop: stop }
+        let server = Server::of(Router::new().fallback(answer).with_state(service.clone()));
+        service.world.lock().unwrap().url.clone_from(&server.url);
+        Self { service, _server: server }
     }
 
     pub fn world(&self) -> MutexGuard<'_, World> {
@@ -239,107 +230,4 @@ impl World {
             error(404, "The path is unknown.")
         })
     }
-
-    /// Each row comes with what it may include.
-    fn page(&self, request: &Request, rows: Vec<(Value, Vec<(&str, Value)>)>) -> Reply {
-        let (total, from) =
-            (rows.len(), request.query.get("cursor").map_or(0, |cursor| cursor.parse().unwrap()));
-        let mut included = Vec::new();
-        let rows = rows.into_iter().skip(from).take(PAGE);
-        let data: Vec<_> = rows.map(|row| request.expand(row, &mut included)).collect();
-        let mut links = json!({"self": format!("{}{}", self.url, request.uri)});
-        if from + PAGE < total {
-            let origin = self.next_origin.as_ref().unwrap_or(&self.url);
-            let mut next: reqwest::Url = format!("{origin}{}", request.uri.path()).parse().unwrap();
-            let rest = request.query.iter().filter(|(name, _)| *name != "cursor");
-            next.query_pairs_mut().extend_pairs(rest).append_pair("cursor", &(from + PAGE).to_string());
-            links["next"] = json!(next.as_str());
-        }
-        let page = json!({"data": data, "links": links, "meta": {"paging": {"total": total, "limit": PAGE}}});
-        (200, with_included(page, included))
-    }
-
-    fn document(&self, request: &Request, status: u16, row: (Value, Vec<(&str, Value)>)) -> Reply {
-        let mut included = Vec::new();
-        let data = request.expand(row, &mut included);
-        (
-            status,
-            with_included(
-                json!({"data": data, "links": {"self": format!("{}{}", self.url, request.uri)}}),
-                included,
-            ),
-        )
-    }
-}
-
-impl Request {
-    fn name(&self) -> String {
-        format!("{} {}", self.method, self.uri.path())
-    }
-
-    fn attribute(&self, name: &str) -> &Value {
-        &self.body["data"]["attributes"][name]
-    }
-
-    fn related(&self, name: &str) -> &str {
-        self.body["data"]["relationships"][name]["data"]["id"].as_str().unwrap_or_default()
-    }
-
-    fn passes(&self, filter: &str, value: &str) -> bool {
-        self.query.get(&format!("filter[{filter}]")).is_none_or(|wanted| wanted == value)
-    }
-
-    /// As at Apple, a relationship has data only when it is included.
-    fn expand(&self, (mut row, related): (Value, Vec<(&str, Value)>), included: &mut Vec<Value>) -> Value {
-        let asked = self.query.get("include").map_or("", String::as_str);
-        let link = |it: &Value| json!({"type": it["type"], "id": it["id"]});
-        for (name, related) in related.into_iter().filter(|(name, _)| asked.split(',').any(|it| it == *name))
-        {
-            let (data, members) = match related {
-                Value::Null => continue,
-                Value::Array(many) => (many.iter().map(link).collect(), many),
-                one => (link(&one), vec![one]),
-            };
-            row["relationships"][name] = json!({"data": data});
-            for member in members {
-                if !included.contains(&member) {
-                    included.push(member);
-                }
-            }
-        }
-        row
-    }
-}
-
-fn with_included(mut document: Value, included: Vec<Value>) -> Value {
-    if !included.is_empty() {
-        document["included"] = included.into();
-    }
-    document
-}
-
-fn resource(kind: &str, id: impl ToString, attributes: Value) -> Value {
-    json!({"type": kind, "id": id.to_string(), "attributes": attributes})
-}
-
-fn error(status: u16, detail: &str) -> Reply {
-    let code = match status {
-        401 => "NOT_AUTHORIZED",
-        403 => "FORBIDDEN_ERROR",
-        404 => "NOT_FOUND",
-        409 => "ENTITY_ERROR.ATTRIBUTE.INVALID",
-        422 => "ENTITY_UNPROCESSABLE",
-        429 => "RATE_LIMIT_EXCEEDED",
-        _ => "UNEXPECTED_ERROR",
-    };
-    (
-        status,
-        json!({"errors": [{"status": status.to_string(), "code": code, "title": "Refused.", "detail": detail}]}),
-    )
-}
-
-/// With an offset, as Apple writes them.
-fn date(days_ahead: i64) -> String {
-    let time = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * days_ahead);
-    format!("{:.3}", time.display_with_offset(jiff::tz::offset(-8)))
 }
