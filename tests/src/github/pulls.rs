@@ -68,6 +68,29 @@ fn a_verified_dependent_joins_the_pull_request_and_one_that_is_not_is_replayed_a
 }
 
 #[test]
+fn a_poll_that_a_push_overtakes_leaves_the_pull_request_to_be_described_anew() {
+    let team = Team::protected();
+    let desk = &team.desk;
+    team.implement(&[("a", &[]), ("b", &["a"])]);
+    desk.then_wait(&["verify", "a"]);
+    team.github.state().held = Some(Vec::new());
+    let next_poll = || eventually("a poll", || team.github.state().held.as_mut().unwrap().pop());
+    let state = || desk.card("b")["why"]["hold"]["pull"]["state"]["kind"].clone();
+
+    let overtaken = next_poll();
+    desk.ok(&["verify", "b"]);
+    eventually("the push", || (state() == "pushed").then_some(()));
+    drop(overtaken);
+    let next = next_poll();
+    assert_eq!(state(), "pushed");
+
+    team.github.state().held = None;
+    drop(next);
+    desk.wait();
+    assert_eq!(team.pull(1)["title"], "Feature a, and 1 more");
+}
+
+#[test]
 fn red_ci_sends_features_back_with_its_log_and_the_fix_goes_to_the_same_pull_request() {
     let team = Team::protected();
     let desk = &team.desk;
@@ -175,7 +198,7 @@ fn without_a_token_git_alone_pushes_spares_other_commits_and_sees_the_merge() {
     std::fs::remove_file(hook).unwrap();
     desk.wait();
     assert!(desk.field("a", "reason").contains("crossing github setup"));
-    assert_eq!(team.doctor("github")["state"], "warning");
+    assert_eq!(team.desk.finding("github")["state"], "warning");
 
     let branch = desk.card("a")["why"]["hold"]["pull"]["branch"].as_str().unwrap().to_owned();
     let theirs = team.colleague_pushes(&branch, "theirs.txt", "More");

@@ -71,7 +71,8 @@ impl Keeper {
         let state = match (&pull.merged_at, &pull.merge_commit_sha) {
             (Some(_), commit) => PullState::Merged { commit: commit.clone().unwrap_or_default() },
             _ if pull.state == "closed" => PullState::Closed,
-            _ if pull.head.sha != view.head => PullState::Open,
+            // It may be a push of ours that the view lacks. Calling that open would leave its text as it was.
+            _ if pull.head.sha != view.head => PullState::Pushed,
             _ if pull.mergeable == Some(false) => PullState::Conflicts,
             _ => self.ci(view).await?,
         };
@@ -165,8 +166,8 @@ async fn tell(
         // Each telling has the daemon fetch, until that has worked.
         (PullState::Merged { .. }, _) => false,
         (PullState::Unconfirmed { .. }, _) => true,
-        (PullState::TakenOver, PullState::Open) => head != view.head,
-        (_, PullState::Open) if head != view.head => false,
+        // Only the daemon knows whose commit that is.
+        (state, PullState::Pushed) => *state == PullState::TakenOver,
         _ => view.status == news && !view.withdrawn,
     };
     if !is_known {
