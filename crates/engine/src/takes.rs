@@ -98,7 +98,7 @@ fn accept(
     open.touched = Instant::now();
     // A part that leaves a gap is not used, and `received` tells the device where to go on.
     if let Some(fresh) = open.received.checked_sub(part.at as usize).and_then(|known| sound.get(known..)) {
-        open.take.push(&crossing_speech::samples(fresh));
+        open.take.push(crossing_speech::samples(fresh));
         open.received += fresh.len();
         if part.last {
             open.take.end();

@@ -113,7 +113,8 @@ fn samples_of(file: Box<dyn MediaSource>) -> Decoded<Vec<i16>> {
 }
 
 struct Resampled {
-    resampler: Async<f32>,
+    /// Absent for sound that has the rate already.
+    resampler: Option<Async<f32>>,
     waiting: Vec<f32>,
     samples: Vec<i16>,
 }
@@ -125,14 +126,23 @@ impl Resampled {
         }
         let (ratio, filter) = (RATE as f64 / f64::from(rate), SincInterpolationParameters::default());
         let resampler = Async::new_sinc(ratio, 1.0, &filter, CHUNK, 1, FixedAsync::Input)?;
-        Ok(Self { resampler, waiting: Vec::new(), samples: Vec::new() })
+        Ok(Self {
+            resampler: (rate as usize != RATE).then_some(resampler),
+            waiting: Vec::new(),
+            samples: Vec::new(),
+        })
     }
 
     fn push(&mut self, mono: impl Iterator<Item = f32>) -> Decoded<()> {
+        let whole = |sample: f32| (sample * 32767.0) as i16;
+        let Some(resampler) = &mut self.resampler else {
+            self.samples.extend(mono.map(whole));
+            return Ok(());
+        };
         self.waiting.extend(mono);
         for chunk in self.waiting.chunks_exact(CHUNK) {
-            let output = self.resampler.process(&InterleavedSlice::new(chunk, 1, CHUNK)?, None)?;
-            self.samples.extend(output.take_data().into_iter().map(|sample| (sample * 32767.0) as i16));
+            let output = resampler.process(&InterleavedSlice::new(chunk, 1, CHUNK)?, None)?;
+            self.samples.extend(output.take_data().into_iter().map(whole));
         }
         self.waiting.drain(..self.waiting.len() / CHUNK * CHUNK);
         Ok(())

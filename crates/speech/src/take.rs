@@ -46,16 +46,20 @@ pub struct Transcript {
 
 /// Dropping it stops the work.
 pub struct Take {
-    sound: Option<mpsc::UnboundedSender<Vec<i16>>>,
+    sound: Option<mpsc::UnboundedSender<Second>>,
     pub transcript: watch::Receiver<Transcript>,
     _task: AbortOnDropHandle<()>,
 }
 
+/// What was pushed, and where in it a second begins. Hours of sound are not copied.
+type Second = (Arc<Vec<i16>>, usize);
+
 impl Take {
-    pub fn push(&self, samples: &[i16]) {
-        for (sound, second) in self.sound.iter().cycle().zip(samples.chunks(RATE)) {
+    pub fn push(&self, samples: Vec<i16>) {
+        let samples = Arc::new(samples);
+        for (sound, start) in self.sound.iter().cycle().zip((0..samples.len()).step_by(RATE)) {
             // A take that has failed says so in its transcript.
-            sound.send(second.to_vec()).ok();
+            sound.send((samples.clone(), start)).ok();
         }
     }
 
@@ -125,7 +129,7 @@ impl Ear {
 async fn transcribe(
     ear: &Ear,
     hints: &Hints,
-    mut sound: mpsc::UnboundedReceiver<Vec<i16>>,
+    mut sound: mpsc::UnboundedReceiver<Second>,
     tell: &watch::Sender<Transcript>,
 ) -> Result<(), Problem> {
     let (mut cutter, mut script) = (Cutter::new(), Script::of(&hints.language));
@@ -174,9 +178,9 @@ async fn transcribe(
     }
 }
 
-fn receive(cutter: &mut Cutter, samples: Option<Vec<i16>>) {
-    match samples {
-        Some(samples) => cutter.push(&samples),
+fn receive(cutter: &mut Cutter, second: Option<Second>) {
+    match second {
+        Some((samples, start)) => cutter.push(&samples[start..samples.len().min(start + RATE)]),
         None => cutter.ended = true,
     }
 }

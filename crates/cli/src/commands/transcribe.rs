@@ -45,7 +45,7 @@ pub async fn transcribe(options: Transcribe) -> Result<(), Problem> {
 
     let model = settings.model.clone();
     let mut take = Speech::new(home.path(), own_exe()?).listen(settings, hints());
-    take.push(&samples);
+    take.push(samples);
     take.end();
     let (mut live, mut has_said) = (Live::open(), false);
     let text = loop {
