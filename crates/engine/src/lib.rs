@@ -31,7 +31,6 @@ pub use engine::{Engine, Options};
 pub use home::LOCK;
 pub use previews::{Offer, Visit};
 
-
 fn random_id() -> String {
     let bytes: [u8; 6] =
         ring::rand::generate(&ring::rand::SystemRandom::new()).expect("the system has randomness").expose();

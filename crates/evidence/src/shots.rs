@@ -18,7 +18,7 @@ const EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 const MAX_PICTURES: usize = 500;
 const MAX_ENTRIES: usize = 10_000;
 pub const MAX_BYTES: usize = 32 << 20;
-const MAX_TOTAL_BYTES: usize = 1 << 30;
+const MAX_TOTAL_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub struct Shot {
@@ -36,7 +36,12 @@ pub fn collect(out: &Path, folder: &Path, blobs: &dyn BlobSink) -> io::Result<Re
         Ok(paths) => paths,
         Err(why) => return Ok(Err(why)),
     };
-    let (mut shots, mut total) = (Vec::new(), 0);
+    // Before any is stored. One that is too large by itself is named below.
+    let sizes = paths.iter().filter_map(|path| out.join(folder).join(path).symlink_metadata().ok());
+    if sizes.map(|it| it.len().min(MAX_BYTES as u64)).sum::<u64>() > MAX_TOTAL_BYTES {
+        return Ok(Err(format!("its pictures are over {} GiB in all.", MAX_TOTAL_BYTES >> 30)));
+    }
+    let mut shots = Vec::new();
     for path in paths {
         let read = read_untrusted(out, folder.join(&path), MAX_BYTES as u64);
         let bytes = read.map_err(|error| match error.kind() {
@@ -47,10 +52,6 @@ pub fn collect(out: &Path, folder: &Path, blobs: &dyn BlobSink) -> io::Result<Re
             Ok(bytes) => bytes,
             Err(why) => return Ok(Err(format!("{} {why}.", path.display()))),
         };
-        total += bytes.len();
-        if total > MAX_TOTAL_BYTES {
-            return Ok(Err(format!("its pictures are over {} MiB in all.", MAX_TOTAL_BYTES >> 20)));
-        }
         let device = read_untrusted(out, folder.join(&path).with_extension(DEVICE_EXTENSION), 200);
         let device = device.as_deref().map_or(std::env::consts::OS.into(), String::from_utf8_lossy);
         shots.push(Shot {

@@ -75,8 +75,10 @@ impl<S: Sync, const MAX: usize> FromRequest<S> for Body<MAX> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
-        let too_large =
-            || Problem::new(Code::TooLarge, format!("This request may have at most {MAX} bytes."));
+        let too_large = || {
+            Problem::new(Code::TooLarge, format!("This request may have at most {MAX} bytes."))
+                .hint("Send less at a time.")
+        };
         // Not a refusal, so an outbox sends it again.
         let broken =
             || Problem::new(Code::Unreachable, "The request did not arrive whole.").hint("Try again.");

@@ -77,7 +77,9 @@ fn copy_tree(from: &Path, to: &Path, used: &mut (u64, u64)) -> io::Result<()> {
     let real = from.is_symlink().then(|| from.canonicalize().ok().filter(is_markdown)).flatten();
     let from = real.as_deref().unwrap_or(from);
     let metadata = from.symlink_metadata()?;
-    *used = (used.0 + 1, used.1 + metadata.len());
+    if !metadata.is_dir() {
+        *used = (used.0 + 1, used.1 + metadata.len());
+    }
     if used.0 > MAX_FILES || used.1 > MAX_BYTES {
         return Err(io::Error::other(format!("it has over {MAX_FILES} files or {} MiB", MAX_BYTES >> 20)));
     }

@@ -195,7 +195,12 @@ fn pictures(root: &Path) -> io::Result<Vec<Frame>> {
             } else if kind.is_dir() {
                 folders.push(path);
             } else if kind.is_file() && SHOT_EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it)) {
-                let bytes = read_untrusted(root, &path, room)?;
+                let bytes = read_untrusted(root, &path, room).map_err(|error| match error.kind() {
+                    io::ErrorKind::FileTooLarge => {
+                        io::Error::other(format!("they are over {} MiB in all", MAX_SHOT_BYTES >> 20))
+                    }
+                    _ => error,
+                })?;
                 room -= bytes.len() as u64;
                 found.push(Frame::Picture(path, bytes));
             }
