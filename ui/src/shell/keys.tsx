@@ -1,6 +1,6 @@
 // Every keyboard shortcut. A screen gives one its action with `useShortcut`, and shows it with `<Key>`.
 
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 import { Store, useStore } from "../state/store";
 
 /** ⌘ or Ctrl, with Enter. */
@@ -48,7 +48,8 @@ const actions: { name: Shortcut; act: () => void }[] = [];
 export function useShortcut(name: Shortcut, action: (() => unknown) | false | null | undefined) {
   const act = useEffectEvent(() => action && action());
   const active = Boolean(action);
-  useEffect(() => {
+  // The key works from the moment that its control does.
+  useLayoutEffect(() => {
     if (!active) return undefined;
     const entry = { name, act: () => act() };
     actions.push(entry);

@@ -48,7 +48,8 @@ async function show({ title, body, topic, notice, badge, standing }) {
 async function open(notification) {
   notification.close();
   const address = notification.data ? `#/notice/${notification.data}` : "#/";
-  const [page] = await self.clients.matchAll({ type: "window" });
+  // A page that was loading when this worker took over, or was reloaded past it, is the app all the same.
+  const [page] = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
   page?.postMessage(address);
   await (page ? page.focus() : self.clients.openWindow(`/${address}`));
 }
