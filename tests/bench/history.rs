@@ -53,7 +53,6 @@ pub fn run(table: &mut Table) {
     let features = std::env::var("CROSSING_HISTORY").map_or(10_000, |number| number.parse().unwrap());
     let [mut small, mut tenth, mut large] = [10, features / 10, features].map(Desk::with_history);
     whole::run(table, &mut tenth, &mut large, features);
-    
 
     compare(table, NO_GROWTH, [&mut small, &mut large], 3, commands::changing);
     for desk in [&small, &large] {
@@ -73,5 +72,5 @@ pub fn run(table: &mut Table) {
     compare(table, NO_GROWTH, [&mut small, &mut large], 21, routes::each);
     let [few, many] = [&small, &large].map(|desk| Figure::Bytes(routes::first_sync(&Api::of(desk)) as u64));
     table.ratio("A new device's first sync, in bytes", many, (NO_GROWTH.0, few), NO_GROWTH.1);
-upkeep::run(table, [&mut tenth, &mut large], features);
+    upkeep::run(table, [&mut tenth, &mut large], features);
 }

@@ -1,63 +1,69 @@
 // What the owner does on a card: fingers, keys, and looking closely.
 
 import assert from "node:assert/strict";
+import { button, click, heading, PHONE, resize, seePicture, touch, WINDOW } from "./page.js";
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-const onCard = (page, name) => page.getByRole("heading", { level: 1, name, exact: true }).waitFor();
+const onCard = (page, name) => heading(page, name).waitFor();
 
-/** Each finger goes from one point to another, as a real touch screen reports it. */
-async function touch(page, ...fingers) {
-  const screen = await page.context().newCDPSession(page);
-  const send = (type, touchPoints) => screen.send("Input.dispatchTouchEvent", { type, touchPoints });
-  const at = (part) =>
-    fingers.map(([x, y, toX, toY], id) => ({ id, x: x + (toX - x) * part, y: y + (toY - y) * part }));
-  await send("touchStart", at(0));
-  for (const part of [0.25, 0.5, 0.75, 1]) await send("touchMove", at(part));
-  await send("touchEnd", []);
-  await screen.detach();
+/** Each finger goes from one point to another. */
+function slide(page, ...fingers) {
+  const at = (part) => fingers.map(([x, y, toX, toY]) => [x + (toX - x) * part, y + (toY - y) * part]);
+  return touch(page, () => [0, 0.25, 0.5, 0.75, 1].map(at));
 }
 
 export async function turnCards(page, first, second, third) {
   await onCard(page, first);
   // Neither a short swipe nor one down the card turns it, or the next would skip a card.
-  await touch(page, [300, 200, 260, 200]);
-  await touch(page, [300, 200, 200, 400]);
-  await touch(page, [300, 200, 100, 210]);
+  await slide(page, [300, 200, 260, 200]);
+  await slide(page, [300, 200, 200, 400]);
+  await slide(page, [300, 200, 100, 210]);
   await onCard(page, second);
   await page.getByText("2 of 3", { exact: true }).waitFor();
   await page.keyboard.press("ArrowRight");
   await onCard(page, third);
   assert.ok(await button(page, "Next card").isDisabled());
-  await button(page, "Previous card").click();
+  await click(button(page, "Previous card"));
   await onCard(page, second);
-  await touch(page, [100, 200, 300, 200]);
+  await slide(page, [100, 200, 300, 200]);
   await onCard(page, first);
 }
 
-/** The page itself taps Undo on the next card, so that a slow machine cannot miss the few seconds. */
-export async function undoNextVerdict(page) {
+/**
+ * Returns what the toast says after Undo on the next card. The hold and the toasts last seconds, so the time of day
+ * stands still meanwhile, and the page itself taps and reads.
+ */
+export async function sendBackByKeyAndUndo(page, note) {
+  await button(page, "Send back").waitFor();
   await page.evaluate(() => {
     const title = () => document.querySelector("main h1")?.textContent;
-    const judged = title();
-    const observer = new MutationObserver(() => {
-      const undo = document.querySelector(".toast button");
-      if (!undo || title() === judged) return;
-      observer.disconnect();
-      setTimeout(() => undo.click());
-    });
-    observer.observe(document.body, { childList: true, subtree: true });
+    const [judged, clock, time] = [title(), Date.now, Date.now()];
+    const when = (find) =>
+      new Promise((resolve) => {
+        const observer = new MutationObserver(() => {
+          const found = find();
+          if (!found) return;
+          observer.disconnect();
+          resolve(found);
+        });
+        observer.observe(document.body, { childList: true, subtree: true });
+      });
+    async function undo() {
+      const control = await when(() => title() !== judged && document.querySelector(".toast button"));
+      const told = when(() => document.querySelector(".toast p:not(:has(button))")?.textContent);
+      setTimeout(() => control.click());
+      return told.finally(() => (Date.now = clock));
+    }
+    Date.now = () => time;
+    globalThis.undone = undo();
   });
+  await page.keyboard.press("s");
+  await page.getByRole("textbox", { name: "Your note" }).fill(note);
+  await page.keyboard.press("Control+Enter");
+  return page.evaluate(() => globalThis.undone);
 }
 
 export async function verifyByKey(page) {
   await page.getByRole("button", { name: "Verify", disabled: false }).waitFor();
-  await page.keyboard.press("Control+Enter");
-}
-
-export async function sendBackByKey(page, note) {
-  await button(page, "Send back").waitFor();
-  await page.keyboard.press("s");
-  await page.getByRole("textbox", { name: "Your note" }).fill(note);
   await page.keyboard.press("Control+Enter");
 }
 
@@ -72,9 +78,8 @@ export async function seeDiffLine(page, path, line, remark) {
 }
 
 export async function seeSideBySide(page, path, old, now) {
-  const phone = page.viewportSize();
-  await page.setViewportSize({ width: 1280, height: 800 });
-  await button(page, "Side by side").click();
+  await resize(page, WINDOW);
+  await click(button(page, "Side by side"));
   await page.getByRole("button", { name: "Side by side", pressed: true }).waitFor();
   const line = (text) => page.getByRole("group", { name: `Diff of ${path}` }).locator("p", { hasText: text });
   await line(now).waitFor();
@@ -82,7 +87,7 @@ export async function seeSideBySide(page, path, old, now) {
     .or(line(now))
     .evaluateAll((lines) => lines.map((line) => line.getBoundingClientRect().toJSON()));
   assert.ok(left.top === right.top && left.right <= right.left);
-  await page.setViewportSize(phone);
+  await resize(page, PHONE);
 }
 
 export async function seeSafeMarkdown(page, address) {
@@ -95,10 +100,6 @@ export async function seeSafeMarkdown(page, address) {
 }
 
 export const isTicked = (page, name) => page.getByRole("checkbox", { name }).isChecked();
-
-export async function reload(page) {
-  await page.reload();
-}
 
 /** The files that the card lists. */
 export async function listedFiles(page) {
@@ -121,22 +122,23 @@ export async function requestsForCard(page, feature, last) {
 }
 
 export async function zoomAndSlide(page, name) {
-  await page.getByRole("link", { name: `Open ${name} at full size` }).click();
+  await click(page.getByRole("link", { name: `Open ${name} at full size` }));
   const viewer = page.getByRole("dialog");
   const after = viewer.getByRole("img", { name: `${name}, with the changes outlined` });
   const picture = await after.elementHandle();
   const widthIs = (width) =>
     page.waitForFunction(([image, width]) => image.width === width, [picture, width]);
   await widthIs(390);
-  await touch(page, [170, 250, 120, 250], [220, 250, 270, 250]);
+  await slide(page, [170, 250, 120, 250], [220, 250, 270, 250]);
   await page.waitForFunction((image) => image.width > 600, picture);
   await after.dblclick();
   await widthIs(390);
-  await button(viewer, "Zoom in").click();
+  await click(button(viewer, "Zoom in"));
   await widthIs(780);
-  await button(viewer, "Zoom out").click();
+  await click(button(viewer, "Zoom out"));
 
-  await button(viewer, "Slider").click();
+  await click(button(viewer, "Slider"));
+  await seePicture(page, `${name}, before`);
   const shownAt = (x) => page.evaluate((x) => document.elementFromPoint(x, 250).alt, x);
   await viewer.getByRole("slider").fill("25");
   assert.deepEqual([await shownAt(50), await shownAt(150)], [`${name}, before`, `${name}, after`]);

@@ -1,9 +1,10 @@
 // What the owner does with the microphone.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { button, click, countStored, reload } from "./page.js";
 import { inspect } from "./screens.js";
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 const box = (page) => page.getByRole("textbox").first();
 
 const untilRecorded = (page, seconds) =>
@@ -13,15 +14,8 @@ const untilRecorded = (page, seconds) =>
   }, seconds);
 
 export async function untilNoSoundIsStored(page) {
-  const count = () =>
-    new Promise((resolve) => {
-      indexedDB.open("crossing").onsuccess = ({ target: { result: database } }) => {
-        database.transaction("sound").objectStore("sound").count().onsuccess = ({ target }) =>
-          resolve(target.result);
-        database.close();
-      };
-    });
-  while ((await page.evaluate(count)) > 0) await page.evaluate(() => new Promise(requestAnimationFrame));
+  while ((await countStored(page, "sound")) > 0)
+    await page.evaluate(() => new Promise(requestAnimationFrame));
 }
 
 /** Lets go once these words have been heard for good, which is while the owner still speaks. */
@@ -33,7 +27,10 @@ export async function holdToTalk(page, words) {
     (words) => document.querySelector("[role=log]").firstChild.nodeValue?.toLowerCase().includes(words),
     words,
   );
-  assert.match(await page.locator(".levels path").last().getAttribute("d"), /V[1-9]/, "the meter moves");
+  // The meter moves.
+  await page.waitForFunction(() =>
+    /V[1-9]/.test(document.querySelector(".levels path:last-child").getAttribute("d")),
+  );
   assert.ok(await button(page, "Make a plan").isDisabled());
   if (process.env.CROSSING_SCREENS) await inspect(page);
   await page.mouse.up();
@@ -53,15 +50,15 @@ export async function retitle(page, title) {
   await button(sheet, "Dictate").first().waitFor();
   if (process.env.CROSSING_SCREENS) await inspect(page);
   await sheet.getByRole("textbox", { name: "Title", exact: true }).fill(title);
-  await button(sheet, "Save").click();
+  await click(button(sheet, "Save"));
   await sheet.waitFor({ state: "detached" });
   await button(page, `Edit ${title}`).waitFor();
-  await button(page, "Go").click();
+  await click(button(page, "Go"));
 }
 
 export async function discardTake(page) {
-  await button(page, "Discard").click();
-  await button(page.getByRole("alertdialog"), "Discard").click();
+  await click(button(page, "Discard"));
+  await click(button(page.getByRole("alertdialog"), "Discard"));
   await untilNoSoundIsStored(page);
 }
 
@@ -75,16 +72,12 @@ export async function loseMicrophone(page) {
       return (window.stream = await open(wanted));
     };
   });
-  await button(page, "Dictate").click();
+  await click(button(page, "Dictate"));
   await untilRecorded(page, 1);
   await page.evaluate(() => window.stream.getTracks()[0].dispatchEvent(new Event("mute")));
   await page.getByRole("alert").getByText("Something else took the microphone").waitFor();
-  await button(page, "Dictate").click();
+  await click(button(page, "Dictate"));
   await page.getByRole("alert").getByText("may not use the microphone").waitFor();
-}
-
-export async function untilKeptOffline(page) {
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
 }
 
 export async function speakFor(page, seconds) {
@@ -92,8 +85,24 @@ export async function speakFor(page, seconds) {
   await untilRecorded(page, seconds);
 }
 
+/** A busy machine drops pieces of what the microphone hears. Inside the page's own audio graph, the clip stays whole. */
+async function sayClipWhole(page) {
+  const clip = await readFile(new URL("../speech/spec.wav", import.meta.url), "base64");
+  await page.evaluate(async (clip) => {
+    const bytes = Uint8Array.from(atob(clip), (byte) => byte.charCodeAt(0));
+    const buffer = await new OfflineAudioContext(1, 1, 48_000).decodeAudioData(bytes.buffer);
+    AudioContext.prototype.createMediaStreamSource = function () {
+      const source = new AudioBufferSourceNode(this, { buffer, loop: true });
+      // Once it has been connected.
+      queueMicrotask(() => source.start());
+      return source;
+    };
+  }, clip);
+}
+
 /** The take is never stopped. */
 export async function speakUntilThePageDies(page, typed, seconds) {
+  await sayClipWhole(page);
   await box(page).fill(typed);
   await speakFor(page, seconds);
   const next = await page.context().newPage();
@@ -105,7 +114,7 @@ export async function speakUntilThePageDies(page, typed, seconds) {
 /** It has landed while another screen was open. */
 export async function readLandedDraft(page) {
   await untilNoSoundIsStored(page);
-  await page.reload();
-  await page.getByRole("link", { name: "New spec" }).click();
+  await reload(page);
+  await click(page.getByRole("link", { name: "New spec" }));
   return box(page).inputValue();
 }

@@ -1,18 +1,18 @@
 // Steps on a plan.
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+import { button, click } from "./page.js";
 
 /** Taps a button of the sheet that is open or, without one, of the screen. */
 export async function press(page, name) {
   const sheet = page.getByRole("dialog");
-  await button((await sheet.count()) > 0 ? sheet : page, name).click();
+  await click(button((await sheet.count()) > 0 ? sheet : page, name));
 }
 
 /** Opens a feature's row, and taps one of its buttons. */
 export async function changeFeature(page, title, name) {
   const changes = page.getByRole("group", { name: title, exact: true });
-  if (!(await changes.isVisible())) await page.getByRole("main").getByText(title, { exact: true }).click();
-  await button(changes, name).click();
+  if (!(await changes.isVisible())) await click(page.getByRole("main").getByText(title, { exact: true }));
+  await click(button(changes, name));
 }
 
 export async function fillScenario(page, number, parts) {

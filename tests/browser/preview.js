@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { click } from "./page.js";
 
 async function tapOpen(page, name) {
   const opened = page.context().waitForEvent("page");
   const build = page.getByRole("group", { name: `· ${name}` });
-  await build.getByRole("button", { name: "Open preview" }).click();
+  await click(build.getByRole("button", { name: "Open preview" }));
   return opened;
 }
 
@@ -41,7 +42,12 @@ export async function reachesNothingOfTheApp(tab) {
   const answers = [];
   const session = await tab.context().newCDPSession(tab);
   await session.send("Network.enable");
-  session.on("Network.responseReceivedExtraInfo", ({ statusCode }) => answers.push(statusCode));
+  const answered = new Promise((resolve) =>
+    session.on(
+      "Network.responseReceivedExtraInfo",
+      ({ statusCode }) => answers.push(statusCode) === 4 && resolve(),
+    ),
+  );
   const found = await tab.evaluate(
     async ([app, authorization]) => {
       const tryTo = (path, init) =>
@@ -75,6 +81,7 @@ export async function reachesNothingOfTheApp(tab) {
     opener: false,
     address: "/",
   });
+  await answered;
   assert.deepEqual(
     answers.filter((status) => status < 400),
     [],
@@ -101,13 +108,14 @@ export function workersAndPages(tab) {
 /** Returns the hash of what arrived. */
 export async function downloadApk(page) {
   const download = page.waitForEvent("download");
-  await page.getByRole("button", { name: "Download APK" }).click();
+  await click(page.getByRole("button", { name: "Download APK" }));
   assert.match((await download).suggestedFilename(), /^my-project-測試-app-\w{7}\.apk$/);
   return createHash("sha256")
     .update(await readFile(await (await download).path()))
     .digest("hex");
 }
 
-export async function socketCloses(tab) {
+export async function reloadOnceSocketCloses(tab) {
   await tab.waitForFunction(() => window.socket.readyState === WebSocket.CLOSED);
+  await tab.reload();
 }

@@ -1,6 +1,9 @@
 // Steps for notifications. The service worker is the real one. Only the subscription is a stand-in's, since a real one
 // needs the browser maker's servers.
 
+import assert from "node:assert/strict";
+import { click } from "./page.js";
+
 const ANDROID = "Mozilla/5.0 (Linux; Android 15) Chrome/140.0 Mobile";
 const IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Safari/604.1";
 
@@ -24,7 +27,13 @@ export async function pretendToBeAndroid(page, { endpoint, p256dh, auth }) {
     },
     [ANDROID, endpoint, { p256dh, auth }],
   );
-  await page.reload();
+}
+
+/** As with Shift held. A load that is under way while the first worker takes over ends the same. */
+export async function reloadPastTheWorker(page) {
+  const session = await page.context().newCDPSession(page);
+  await Promise.all([page.waitForEvent("load"), session.send("Page.reload", { ignoreCache: true })]);
+  assert.equal(await page.evaluate(() => navigator.serviceWorker.controller), null);
 }
 
 export async function pretendToBeSafariInATab(page) {
@@ -86,5 +95,5 @@ export async function setTime(page, label, time) {
 }
 
 export async function flip(page, name) {
-  await page.locator("label", { has: page.getByRole("switch", { name }) }).click();
+  await click(page.locator("label", { has: page.getByRole("switch", { name }) }));
 }

@@ -5,15 +5,11 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import axe from "axe-core";
-
-const PHONE = { width: 390, height: 844 };
-const WINDOW = { width: 1280, height: 800 };
-
-const heading = (page, name) => page.getByRole("heading", { level: 1, name, exact: true });
+import { button, click, heading, PHONE, resize, untilKeptOffline, untilLoaded, WINDOW } from "./page.js";
 
 /** At a window's size in the dark and a phone's in the light: no axe violation, and nothing wider than the screen. */
 export async function inspect(page) {
-  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+  await untilLoaded(page);
   if (process.env.CROSSING_SCREENS) await photograph(page, process.env.CROSSING_SCREENS);
   if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);
   for (const [size, colorScheme] of [
@@ -62,14 +58,6 @@ async function speak(page, language) {
   );
 }
 
-async function resize(page, size) {
-  await page.setViewportSize(size);
-  await page.waitForFunction(
-    (wide) => !document.querySelector(".app") || wide === Boolean(document.querySelector(".sidebar")),
-    size === WINDOW,
-  );
-}
-
 const tooWide = (page) =>
   page.evaluate(() =>
     [...document.querySelectorAll("html, .scroller, .dock")]
@@ -88,11 +76,11 @@ export async function isGone(page, role) {
 }
 
 export async function tapText(page, text) {
-  await page.getByText(text, { exact: true }).click();
+  await click(page.getByText(text, { exact: true }));
 }
 
 export async function confirm(page, name) {
-  await page.getByRole("alertdialog").getByRole("button", { name }).click();
+  await click(page.getByRole("alertdialog").getByRole("button", { name }));
 }
 
 export async function search(page, words, status) {
@@ -111,12 +99,16 @@ export async function useKeys(page, project, first, second) {
   await box.clear();
   await box.blur();
   await page.locator("body").dispatchEvent("keydown", { key: "g", isComposing: true });
-  assert.equal(new URL(page.url()).hash, "#/history", "no key acts while an input method composes");
+  assert.equal(
+    await page.evaluate(() => location.hash),
+    "#/history",
+    "no key acts while an input method composes",
+  );
 
   await page.keyboard.press("g");
   await heading(page, "Goals").waitFor();
   await page.getByRole("main").locator(":focus").waitFor();
-  await page.getByRole("navigation").getByRole("link", { name: project, exact: true }).click();
+  await click(page.getByRole("navigation").getByRole("link", { name: project, exact: true }));
   await heading(page, first).waitFor();
   await page.keyboard.press("j");
   await heading(page, second).waitFor();
@@ -154,7 +146,7 @@ export async function pretendToBeTheWindow(page) {
 }
 
 export async function openLogin(page, name) {
-  await page.getByRole("dialog").getByRole("group", { name }).getByRole("button").click();
+  await click(page.getByRole("dialog").getByRole("group", { name }).getByRole("button"));
 }
 
 /** Pairs through a proxy that stands in for newer daemons by renaming the build, and then for none at all. */
@@ -163,11 +155,15 @@ export async function followUpdates(page, link) {
   let version = "first";
   const proxy = createServer((asked, answer) => {
     const headers = { ...asked.headers, "accept-encoding": "identity" };
-    const passed = request(origin + asked.url, { method: asked.method, headers }, async (reply) => {
+    const passed = request(origin + asked.url, { method: asked.method, headers }, (reply) => {
       delete reply.headers["content-length"];
       answer.writeHead(reply.statusCode, reply.headers);
-      if (asked.url !== "/worker.js") reply.pipe(answer);
-      else answer.end((await text(reply)).replace(/VERSION = "\w+"/, `VERSION = "${version}"`));
+      if (asked.url !== "/worker.js") return void reply.pipe(answer);
+      // It breaks off if the connections are closed meanwhile.
+      text(reply).then(
+        (worker) => answer.end(worker.replace(/VERSION = "\w+"/, `VERSION = "${version}"`)),
+        () => answer.destroy(),
+      );
     });
     answer.on("close", () => passed.destroy());
     asked.pipe(passed.on("error", () => answer.destroy()));
@@ -176,12 +172,11 @@ export async function followUpdates(page, link) {
   try {
     await page.goto(`http://127.0.0.1:${proxy.address().port}/${hash}`);
     await heading(page, "Inbox").waitFor();
-    await page.waitForFunction(() => navigator.serviceWorker.controller?.state === "activated");
+    await untilKeptOffline(page);
     for (version of ["second", "third"]) {
       proxy.closeAllConnections();
-      const reload = page.getByRole("button", { name: "Reload" });
-      await reload.waitFor();
-      await Promise.all([page.waitForEvent("load"), reload.click()]);
+      await button(page, "Reload").waitFor();
+      await Promise.all([page.waitForEvent("load"), button(page, "Reload").click()]);
       await heading(page, "Inbox").waitFor();
     }
   } finally {

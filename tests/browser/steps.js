@@ -1,6 +1,7 @@
-// What the owner does in the app. Elements are found by role and name, as a screen reader finds them.
+// What the owner does in the app.
 
 import assert from "node:assert/strict";
+import { button, click, heading, reload, saying, seePicture, untilKeptOffline, untilLoaded } from "./page.js";
 
 export * from "./bench.js";
 export * from "./builds.js";
@@ -12,17 +13,18 @@ export * from "./markup.js";
 export * from "./plan.js";
 export * from "./preview.js";
 export * from "./push.js";
-
 export * from "./screens.js";
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-const heading = (page, name) => page.getByRole("heading", { level: 1, name, exact: true });
-const saying = (scope, role, text) => scope.getByRole(role).filter({ hasText: text }).first();
+export { reload, seePicture };
 
+/** Ends with the replica and the app's files on the device, so that a test may take the desktop away at once. */
 export async function pair(page, link) {
   await page.goto(link);
+  // The secret leaves the address.
+  await page.waitForFunction(() => location.hash === "#/");
   await heading(page, "Inbox").waitFor();
-  assert.equal(new URL(page.url()).hash, "#/", "the secret has left the address");
+  await untilLoaded(page);
+  await untilKeptOffline(page);
 }
 
 export async function pairInVain(page, link) {
@@ -41,7 +43,12 @@ export async function closeTab(page) {
 }
 
 export async function tap(page, role, name) {
-  await page.getByRole(role, { name }).first().click();
+  await click(page.getByRole(role, { name }).first());
+}
+
+/** Taps a button of the region that has this text in it. */
+export async function tapIn(page, text, name) {
+  await click(saying(page, "region", text).getByRole("button", { name }));
 }
 
 export async function fill(page, name, text) {
@@ -66,14 +73,9 @@ export async function see(page, role, text) {
 /** Opens a card from the inbox once it is there at this commit. */
 export async function openCard(page, title, commit) {
   const name = `${title} ${commit.slice(0, 7)}`;
-  await page.getByRole("region", { name: "To verify" }).getByRole("link", { name }).click();
+  await click(page.getByRole("region", { name: "To verify" }).getByRole("link", { name }));
   await heading(page, title).waitFor();
   await page.getByRole("main").getByTitle(commit).waitFor();
-}
-
-export async function seePicture(page, name) {
-  const picture = await page.getByRole("img", { name }).elementHandle();
-  await page.waitForFunction((image) => image.naturalWidth > 0, picture);
 }
 
 export async function compareScreenshots(page, name) {
@@ -82,10 +84,10 @@ export async function compareScreenshots(page, name) {
     ["After", "after"],
     ["Changes", "with the changes outlined"],
   ]) {
-    await page.getByRole("button", { name: side }).click();
+    await click(page.getByRole("button", { name: side }));
     await seePicture(page, `${name}, ${alt}`);
   }
-  await page.getByRole("link", { name: `Open ${name} at full size` }).click();
+  await click(page.getByRole("link", { name: `Open ${name} at full size` }));
   await saying(page, "dialog", "sha256:").waitFor();
   await page.goBack();
   await page.getByRole("dialog").waitFor({ state: "detached" });
@@ -95,7 +97,7 @@ export async function compareScreenshots(page, name) {
 export const verify = (page) => leaveBy(page, button(page, "Verify"));
 
 export async function sendBack(page, note) {
-  await button(page, "Send back").click();
+  await click(button(page, "Send back"));
   await page.getByRole("textbox", { name: "Your note" }).fill(note);
   return leaveBy(page, button(page, "Send back to the agent"));
 }
@@ -103,25 +105,25 @@ export async function sendBack(page, note) {
 async function leaveBy(page, control) {
   const title = page.getByRole("main").getByRole("heading", { level: 1 });
   const before = await title.textContent();
-  await control.click();
+  await click(control);
   return title.filter({ hasNotText: before }).textContent();
 }
 
 export async function noteIsInDraft(page, note) {
-  await button(page, "Send back").click();
+  await click(button(page, "Send back"));
   assert.equal(await page.getByRole("textbox", { name: "Your note" }).inputValue(), note);
 }
 
 export async function acceptNewCommit(page, commit) {
   await saying(page, "alert", `It is now at ${commit.slice(0, 7)}`).waitFor();
   assert.equal(await button(page, "Verify").count(), 0);
-  await button(page, "Look from the top").click();
+  await click(button(page, "Look from the top"));
 }
 
 export async function answer(page, question, text) {
-  await saying(page, "region", question).getByRole("link", { name: "Answer", exact: true }).click();
+  await click(saying(page, "region", question).getByRole("link", { name: "Answer", exact: true }));
   await saying(page, "dialog", question).getByRole("textbox", { name: "Your answer" }).fill(text);
-  await button(page, "Send answer").click();
+  await click(button(page, "Send answer"));
   await heading(page, "Inbox").waitFor();
 }
 
@@ -134,9 +136,9 @@ export async function attachScreen(page) {
 }
 
 export async function writeSpec(page, text) {
-  await page.getByRole("link", { name: "New spec" }).click();
+  await click(page.getByRole("link", { name: "New spec" }));
   const spec = page.getByRole("textbox", { name: "Spec" });
-  await page.getByText("Options", { exact: true }).click();
+  await click(page.getByText("Options", { exact: true }));
   const open = (buffer) =>
     page.getByLabel("Open a file").setInputFiles({ name: "規格.md", mimeType: "", buffer });
   await open(Buffer.from([0xb3, 0x57, 0xae, 0xe6]));
@@ -153,7 +155,7 @@ export async function writeSpec(page, text) {
 
   await page.getByRole("button", { name: "Make a plan", disabled: false }).waitFor();
   await spec.dispatchEvent("keydown", { key: "Enter", ctrlKey: true, isComposing: true });
-  await page.reload();
+  await reload(page);
   assert.equal(await spec.inputValue(), text, "the draft is neither sent nor lost");
   await button(page, "Remove 草圖.png").waitFor();
   await spec.press("Control+Enter");
@@ -165,16 +167,19 @@ export async function seeAsText(page, markup) {
     (await page.getByRole("dialog").count()) > 0 ? page.getByRole("dialog") : page.getByRole("main");
   await screen.getByRole("region").first().waitFor();
   const closed = screen.locator("details:not([open]) > summary");
-  while ((await closed.count()) > 0) await closed.first().click();
-  await screen.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+  await untilLoaded(screen);
+  while ((await closed.count()) > 0) {
+    await click(closed.first());
+    await untilLoaded(screen);
+  }
   await screen.getByText(markup).filter({ visible: true }).first().waitFor();
   assert.equal(await page.locator("body :is(script, marquee, img:not([src^='blob:']))").count(), 0);
   assert.equal(await page.evaluate(() => document.querySelector("main > div:not(.bar)").scrollWidth), 390);
 }
 
 export async function revokeOwnDevice(page) {
-  await button(saying(page, "group", "This device"), "Revoke").click();
-  await button(page.getByRole("alertdialog"), "Revoke").click();
+  await click(button(saying(page, "group", "This device"), "Revoke"));
+  await click(button(page.getByRole("alertdialog"), "Revoke"));
   await heading(page, "This device was revoked").waitFor();
 }
 

@@ -9,11 +9,10 @@ mod large;
 mod line;
 mod loops;
 mod markup;
+mod plans;
 mod preview;
 #[cfg(target_os = "linux")]
 mod push;
-
-mod plans;
 mod reach;
 mod screens;
 mod stepping_in;

@@ -22,7 +22,7 @@ use relay::{Network, Relay};
 use serde_json::{Value, json};
 use shell::Native;
 
-use crate::harness::{Ran, binary};
+use crate::harness::{Ran, binary, eventually};
 use crate::link::{Owner, block_on, code, desktop, outcome};
 
 /// The titles of the goals that the app would announce, once it has caught up, and what waits in each.
@@ -134,7 +134,7 @@ fn two_desktops_share_one_inbox_and_each_has_its_own_link_and_commands() {
     assert_eq!(traces.map(|key| outcome(block_on(app.view(&key)))), [Err(Code::Unreachable), Ok(())]);
 
     block_on(app.forget(&ids[1])).unwrap();
-    assert!(desktop(&owners[1].cli).devices[1].revoked);
+    eventually("the desktop to be told", || desktop(&owners[1].cli).devices[1].revoked.then_some(()));
     block_on(app.shutdown());
     let app = open();
     let left = block_on(app.subscribe().next()).unwrap();

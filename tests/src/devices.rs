@@ -1,13 +1,12 @@
 //! Screenshots from an iOS simulator and from Android. Their tools are played by `devices/tool.cjs`.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::evidence::{BLANK, MARKED, column};
-use crate::harness::{Desk, eventually, feature};
+use crate::harness::{Desk, eventually, feature, write_program};
 
 const IOS: &str = "[[screenshot]]\nname = 'iphone'\nconfined = false\n";
 const ANDROID: &str = "[[screenshot]]\nname = 'pixel'\nconfined = false\n\
@@ -34,8 +33,7 @@ fn phones() -> Value {
 fn workshop() -> Desk {
     let mut desk = Desk::empty();
     for name in ["xcrun", "xcodebuild", "plutil", "adb"] {
-        fs::write(desk.scripts().join(name), include_str!("devices/tool.cjs")).unwrap();
-        fs::set_permissions(desk.scripts().join(name), fs::Permissions::from_mode(0o755)).unwrap();
+        write_program(desk.scripts().join(name), include_str!("devices/tool.cjs"));
     }
     let runtimes = [
         runtime("iOS 26.2", true, &["iPhone 8", "iPhone 16", "iPhone SE (3rd generation)"]),

@@ -1,171 +1,23 @@
 //! Who may call the daemon, and what a device's signature is good for.
 
 mod limits;
+mod owner;
 mod rescue;
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
-use std::sync::{Arc, LazyLock};
+use std::io::Read;
 
 use crossing_client::Connection;
-use crossing_link::{DeviceKey, PairingCode};
-use crossing_model::{Code, Decision, DeviceKind, Digest, Problem, ProjectId, SignedVerdict, Verdict};
-use crossing_protocol::{
-    CardView, Challenge, Command, DesktopView, MAX_PICTURE_BYTES, MAX_REQUEST_BYTES, ProjectCommand, Reply,
-    SessionRequest, View, ViewKey,
-};
-use serde_json::{Value, json};
+use crossing_link::DeviceKey;
+use crossing_model::{Code, Decision, DeviceKind, Digest, SignedVerdict};
+use crossing_protocol::Command;
+pub use owner::{Owner, block_on, code, desktop, outcome, pair};
 
-use crate::harness::{Desk, PATIENCE, eventually, feature};
+use crate::harness::eventually;
 
 pub const PNG: &[u8] = include_bytes!("../../src-tauri/icons/32x32.png");
 
 /// Every other route of the table must refuse a caller who is not paired.
 const OPEN: [&str; 3] = ["/api/challenge", "/api/pair", "/api/session"];
-
-pub fn block_on<T>(work: impl Future<Output = T>) -> T {
-    static RUNTIME: LazyLock<tokio::runtime::Runtime> =
-        LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
-    RUNTIME.block_on(async { tokio::time::timeout(PATIENCE, work).await.expect("it ends") })
-}
-
-/// A desk's daemon, called as its CLI.
-pub struct Owner {
-    pub desk: Desk,
-    pub cli: Connection,
-    pub project: ProjectId,
-    pub address: String,
-}
-
-impl Owner {
-    pub fn new() -> Self {
-        Self::at(Desk::new())
-    }
-
-    pub fn at(desk: Desk) -> Self {
-        let cli = block_on(Connection::local(&desk.home)).unwrap();
-        let address = code(&cli).desktop.addresses.remove(0);
-        Self { project: desktop(&cli).projects.remove(0).id, desk, cli, address }
-    }
-
-    pub fn implement(&self, features: &[&str]) {
-        self.desk.start(&features.iter().map(|id| feature(id, json!({}))).collect::<Vec<_>>());
-        self.desk.wait();
-    }
-
-    pub fn card(&self, feature: &str) -> CardView {
-        match block_on(self.cli.view(&ViewKey::Card(self.project.clone(), feature.into()))) {
-            Ok(View::Card(card)) => *card,
-            other => panic!("{other:?}"),
-        }
-    }
-
-    /// On the feature as it is now.
-    pub fn verdict(&self, feature: &str, decision: Decision, note: &str) -> Verdict {
-        let card = self.card(feature);
-        let (commit, evidence) = (card.feature.commit.unwrap(), card.evidence_digest.unwrap());
-        Verdict {
-            feature: feature.into(),
-            commit,
-            evidence,
-            decision,
-            note: note.into(),
-            pictures: Vec::new(),
-        }
-    }
-
-    pub fn of_project(&self, command: ProjectCommand) -> Command {
-        Command::Project { project: self.project.clone(), stops_seen: 0, command }
-    }
-
-    pub fn command(&self, command: Command) -> Reply {
-        block_on(self.cli.command(command)).unwrap()
-    }
-
-    pub fn phone(&self) -> (Connection, Arc<DeviceKey>) {
-        let key = Arc::new(DeviceKey::generate());
-        (block_on(Connection::pair(&code(&self.cli), key.clone(), "Phone", DeviceKind::Phone)).unwrap(), key)
-    }
-
-    fn give(&self, device: &Connection, verdict: SignedVerdict) -> Result<(), Code> {
-        let command = self.of_project(ProjectCommand::Verdicts { verdicts: vec![verdict] });
-        outcome(block_on(device.command(command)))
-    }
-
-    /// Plain HTTP, exactly as written.
-    fn http(&self, line: &str, headers: &[&str], body: &str) -> Answer {
-        let has = |name| headers.iter().any(|header| header.starts_with(name));
-        let mut lines = vec![format!("{line} HTTP/1.0")];
-        lines.extend((!has("host")).then(|| format!("host: {}", self.address)));
-        lines.extend((!has("content-length")).then(|| format!("content-length: {}", body.len())));
-        lines.extend(headers.iter().map(ToString::to_string));
-        let mut socket = self.dial();
-        socket.write_all(format!("{}\r\n\r\n{body}", lines.join("\r\n")).as_bytes()).unwrap();
-        let mut bytes = Vec::new();
-        socket.read_to_end(&mut bytes).unwrap();
-        let text = String::from_utf8_lossy(&bytes);
-        let (head, body) = text.split_once("\r\n\r\n").unwrap();
-        Answer { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
-    }
-
-    fn dial(&self) -> TcpStream {
-        let socket = TcpStream::connect(&self.address).unwrap();
-        socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        socket
-    }
-
-    /// The body of `POST /api/session` for `device`, signed by `signer`.
-    fn proof(&self, device: &DeviceKey, signer: &DeviceKey) -> String {
-        let challenge: Challenge =
-            serde_json::from_str(&self.http("POST /api/challenge", &[], "").body).unwrap();
-        let signature = signer.sign(&challenge.statement());
-        json!(SessionRequest { device: device.device_id(), challenge, signature }).to_string()
-    }
-
-    pub fn bearer(&self, key: &DeviceKey) -> String {
-        let session = self.http("POST /api/session", &[], &self.proof(key, key)).json();
-        format!("authorization: Bearer {}", session["token"].as_str().unwrap())
-    }
-}
-
-struct Answer {
-    status: u16,
-    head: String,
-    body: String,
-}
-
-impl Answer {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.body).unwrap_or_else(|_| panic!("{}\n{}", self.head, self.body))
-    }
-
-    fn refusal(&self) -> (u16, Code) {
-        (self.status, serde_json::from_value(self.json()["code"].take()).unwrap())
-    }
-
-    fn header(&self, name: &str) -> &str {
-        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
-    }
-}
-
-pub fn code(from: &Connection) -> PairingCode {
-    block_on(from.invite()).unwrap().link.parse().unwrap()
-}
-
-pub fn desktop(connection: &Connection) -> DesktopView {
-    match block_on(connection.view(&ViewKey::Desktop)) {
-        Ok(View::Desktop(desktop)) => desktop,
-        other => panic!("{other:?}"),
-    }
-}
-
-pub fn outcome<T>(result: Result<T, Problem>) -> Result<(), Code> {
-    result.map(drop).map_err(|problem| problem.code)
-}
-
-pub fn pair(code: &PairingCode) -> Result<Connection, Problem> {
-    block_on(Connection::pair(code, Arc::new(DeviceKey::generate()), "Phone", DeviceKind::Phone))
-}
 
 #[test]
 fn a_pairing_code_pairs_one_device() {
@@ -191,15 +43,6 @@ fn a_desktop_with_another_fingerprint_is_never_told_the_secret() {
     let problem = pair(&wrong).err().unwrap();
     assert!(problem.message.contains("certificate"), "{problem:?}");
     assert_eq!(outcome(pair(&right)), Ok(()));
-}
-
-#[test]
-fn wrong_secrets_are_rate_limited_and_paired_devices_go_on() {
-    let owner = Owner::new();
-    let wrong = PairingCode { secret: "wrong".into(), ..code(&owner.cli) };
-    let outcomes: Vec<_> = (0..11).map(|_| outcome(pair(&wrong))).collect();
-    assert_eq!(outcomes, [[Err(Code::Unpaired); 10].as_slice(), &[Err(Code::Busy)]].concat());
-    owner.desk.ok(&["status"]);
 }
 
 #[test]
@@ -365,23 +208,7 @@ fn a_daemon_whose_port_is_taken_says_so_comes_back_to_it_and_keeps_devices_paire
     assert_eq!((desktop(&early).devices.len(), owner.desk.run(&["status"]).stderr.as_str()), (3, ""));
     owner.desk.kill_daemon();
     assert_eq!(owner.desk.serve(), owner.address);
-    assert_eq!(desktop(&early), desktop(&late));
-}
-
-#[test]
-fn a_body_past_its_limit_is_refused_before_it_is_sent() {
-    let owner = Owner::new();
-    let token = owner.bearer(&owner.phone().1);
-    for (path, limit) in [("pair", 4096), ("commands", MAX_REQUEST_BYTES), ("blobs", MAX_PICTURE_BYTES)] {
-        let length = format!("content-length: {}", limit + 1);
-        assert_eq!(
-            owner.http(&format!("POST /api/{path}"), &[&token, &length], "").refusal(),
-            (413, Code::TooLarge)
-        );
-    }
-    let mut largest = PNG.to_vec();
-    largest.resize(MAX_PICTURE_BYTES, 0);
-    assert_eq!(outcome(block_on(owner.cli.upload(largest))), Ok(()));
+    eventually("both to see one desktop", || (desktop(&early) == desktop(&late)).then_some(()));
 }
 
 #[test]

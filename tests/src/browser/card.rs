@@ -13,10 +13,9 @@ fn a_batch_turns_by_swipe_key_and_button_and_an_undone_verdict_never_arrives() {
     browser.tap("link", "Review 3 features");
     browser.step(json!(["turnCards", "Feature a", "Feature b", "Feature c"]));
 
-    browser.step(json!(["undoNextVerdict"]));
-    browser.step(json!(["sendBackByKey", "Not yet"]));
+    let told = browser.step(json!(["sendBackByKeyAndUndo", "Not yet"]));
+    assert_eq!(told, "Took back your verdict on “Feature a”");
     browser.see("heading", "Feature a");
-    browser.see("status", "Took back your verdict on “Feature a”");
     browser.step(json!(["noteIsInDraft", "Not yet"]));
     browser.tap("button", "Close");
 

@@ -50,10 +50,9 @@ fn what_is_dictated_offline_outlives_the_page_and_lands_in_its_draft_after_recon
     let mut desk = Desk::new();
     use_tiny(&desk, "");
     let mut browser = Browser::paired(&desk);
-    browser.step(json!(["untilKeptOffline"]));
     desk.kill_daemon();
     browser.tap("link", "New spec");
-    browser.step(json!(["speakUntilThePageDies", "Typed first.", 11]));
+    browser.step(json!(["speakUntilThePageDies", "Typed first.", 7]));
     browser.inspect("status", "Your recording is kept here");
     browser.step(json!(["goTo", "#/"]));
 
@@ -69,7 +68,6 @@ fn words_that_land_after_an_idea_is_left_follow_its_own() {
     use_tiny(&desk, "");
     desk.ok(&["idea", "add", "A first thought."]);
     let mut browser = Browser::paired(&desk);
-    browser.step(json!(["untilKeptOffline"]));
     browser.step(json!(["goTo", "#/goals"]));
     browser.tap("link", "A first thought");
     browser.see("textbox", "A first thought.");

@@ -42,7 +42,7 @@ fn a_card_of_many_screens_and_files_draws_and_fetches_what_is_near_and_leads_to_
 
 #[test]
 fn a_flood_keeps_its_start_and_its_end_and_says_what_is_left_out() {
-    let desk = Desk::with_config("[limits]\nattempts = 1\n");
+    let desk = Desk::with_caps("[limits]\nattempts = 1\n");
     desk.commit(
         &[("check.sh", "test ! -e b.txt || { seq 300000; echo The check is red; exit 1; }\n")],
         "Check",

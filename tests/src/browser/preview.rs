@@ -28,8 +28,7 @@ fn a_preview_opens_from_a_card_works_and_reaches_neither_the_app_nor_another_bui
     let devices = desk.json(&["devices"]);
     let own = devices["devices"].as_array().unwrap().iter().find(|device| device["kind"] != "cli").unwrap();
     desk.ok(&["devices", "revoke", own["id"].as_str().unwrap()]);
-    browser.step(json!(["socketCloses"]));
-    browser.step(json!(["reload"]));
+    browser.step(json!(["reloadOnceSocketCloses"]));
     browser.see("heading", "This link has expired");
 }
 

@@ -12,6 +12,7 @@ fn a_browser_subscribes_from_a_tap_shows_a_push_opens_its_card_and_clears_it() {
     let mut rig = Rig::new("");
     let mut browser = Browser::paired(&rig.desk);
     browser.step(json!(["pretendToBeAndroid", rig.subscription(&format!("{}/web/", rig.fact("origin")))]));
+    browser.step(json!(["reloadPastTheWorker"]));
     browser.see("region", "Hear when a goal finishes");
     browser.step(json!(["inspect"]));
     browser.tap("button", "Use the ntfy app");

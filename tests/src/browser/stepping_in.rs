@@ -30,6 +30,7 @@ fn an_answer_becomes_a_spec_and_a_merged_feature_a_card_that_undoes_it() {
     browser.tap("button", "Make it a spec");
     browser.see("textbox", "Round it once.");
     browser.tap("button", "Close");
+    browser.see("article", "It is rounded twice.");
 
     let project = desk.field("a", "project");
     browser.step(json!(["goTo", format!("#/feature/{project}/b")]));

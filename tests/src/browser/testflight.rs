@@ -17,10 +17,12 @@ fn the_owner_answers_apple_and_turns_feedback_into_a_send_back_and_a_spec_with_o
     let mut browser = Browser::paired(&desk);
 
     browser.inspect("region", "Unverified work would reach other testers");
-    let polls = || apple.count(&format!("GET /v1/apps/{APP}/betaFeedbackCrash"));
-    let before = polls();
+    let tries = || apple.count("GET /v1/betaGroups");
+    let before = tries();
     browser.tap("button", "Try again");
-    eventually("another try", || (polls() > before).then_some(()));
+    eventually("another try", || (tries() > before).then_some(()));
+    // A try that has seen the group would hold the build again after the group has gone.
+    desk.wait();
     apple.world().groups.pop();
     desk.ok(&["testflight", "status"]);
     browser.inspect("region", "Does Notes use encryption that is not exempt?");
@@ -47,18 +49,18 @@ fn the_owner_answers_apple_and_turns_feedback_into_a_send_back_and_a_spec_with_o
     browser.see("region", "Crash log");
     browser.step(json!(["seeAsText", markup]));
     browser.inspect("region", "EXC_BREAKPOINT");
-    browser.tap("button", "The tester’s screenshot 1");
+    browser.step(json!(["tapIn", markup, "The tester’s screenshot 1"]));
     browser.step(json!(["seePicture", "The tester’s screenshot 1"]));
     browser.inspect("dialog", "Build 42");
     browser.tap("button", "Close");
 
-    browser.tap("button", "Send back “Dark mode”");
+    browser.step(json!(["tapIn", markup, "Send back “Dark mode”"]));
     until_new_commit(&desk, "a", &first);
     let verdict = &desk.card("a")["verdicts"][0];
     assert!(verdict["note"].as_str().unwrap().contains(markup));
     assert_eq!(verdict["pictures"][0]["name"], "the tester's screenshot 1");
 
-    browser.tap("button", "Make it a new spec");
+    browser.step(json!(["tapIn", "Add a search field.", "Make it a new spec"]));
     browser.see("heading", "Fix what a tester found in build 41");
     assert_eq!(crate::evidence::column(&desk.testflight_inbox().into(), "id"), json!(["feedback-2"]));
 }

@@ -58,7 +58,7 @@ fn a_site_is_taken_as_plain_files_and_an_apk_with_its_hash() {
 
 #[test]
 fn an_output_that_cannot_be_used_fails_its_build_and_nothing_of_it_is_kept() {
-    let desk = Desk::new();
+    let desk = Desk::with_caps("");
     let private = desk.scripts().join("private.apk");
     fs::write(&private, "the owner's").unwrap();
     let (inside, whole) =

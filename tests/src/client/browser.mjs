@@ -2,6 +2,7 @@
 // cache budget for the transport with no screens.
 // Reads a call a line, and writes a line for each answer and each update. At the end, it kills Chromium.
 
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
@@ -16,11 +17,12 @@ const page = browser.pages()[0];
 const write = (message) => console.log(JSON.stringify(message));
 await (what === "screens" ? page.goto(origin) : openTransport(Number(what)));
 
-const brief = { timeout: 5000 };
+// So long that no click is given up after it has landed, and then made again.
+page.setDefaultTimeout(180_000);
 const ofThePage = {
   run: (script) => page.evaluate(`(() => { ${script} })()`),
-  click: (xpath) => page.locator(`xpath=${xpath}`).first().click(brief),
-  write: (xpath, text) => page.locator(`xpath=${xpath}`).first().fill(text, brief),
+  click: (xpath) => page.locator(`xpath=${xpath}`).first().click(),
+  write: (xpath, text) => page.locator(`xpath=${xpath}`).first().fill(text),
 };
 
 for await (const line of createInterface({ input: process.stdin })) {
@@ -39,7 +41,7 @@ const closed = new Promise((resolve) => browser.once("close", resolve));
 process.kill(-processInfo.find(({ type }) => type === "browser").id, "SIGKILL");
 await closed;
 
-async function openTransport(cacheBytes) {
+async function buildTransport() {
   const ui = fileURLToPath(new URL("../../../ui/", import.meta.url));
   const { build } = await import(createRequire(ui).resolve("vite"));
   const [{ output }] = await build({
@@ -48,9 +50,15 @@ async function openTransport(cacheBytes) {
     logLevel: "error",
     build: { write: false, lib: { entry: "src/transport/web/index.ts", formats: ["iife"], name: "web" } },
   });
+  return output[0].code;
+}
+
+async function openTransport(cacheBytes) {
+  const built = `${profile}/transport.js`;
+  if (!existsSync(built)) writeFileSync(built, await buildTransport());
   await page.exposeFunction("write", write);
   // The page comes from here, so that it opens with the network down too.
-  const body = `<script>${output[0].code}</script>`;
+  const body = `<script>${readFileSync(built)}</script>`;
   await page.route(`${origin}/blank`, (route) =>
     route.fulfill({ contentType: "text/html; charset=utf-8", body }),
   );

@@ -57,10 +57,12 @@ pub fn goals_on_the_desktop(owner: &Owner) -> usize {
     owner.desk.json(&["status", "--all"])["goals"].as_array().unwrap().len()
 }
 
+/// The desktop is asked afresh at each update, since its notices follow a goal's end a moment later.
 fn until_it_matches_the_desktop(app: &mut App<impl Shell>) {
-    let all = block_on(async { app.owner.cli.changes(None).await?.next().await }).unwrap();
-    let all = BTreeMap::from_iter(all.put);
-    app.until(|app| (app.views == all).then_some(()));
+    app.until(|app| {
+        let all = block_on(async { app.owner.cli.changes(None).await?.next().await }).unwrap();
+        (app.views == BTreeMap::from_iter(all.put)).then_some(())
+    });
 }
 
 fn a_large_view_is_kept_fresh_by_edits_though_each_comes_twice(mut app: App<impl Shell>) {
@@ -87,12 +89,13 @@ fn restart_everything(app: &mut App<impl Shell>) {
 fn the_replica_paints_with_no_network_and_then_catches_up(mut app: App<impl Shell>) {
     app.owner.implement(&["a"]);
     until_it_matches_the_desktop(&mut app);
-    let (seen, patch) = (app.views.clone(), app.owner.card("a").evidence.unwrap().files[0].patch.clone());
+    let patch = app.owner.card("a").evidence.unwrap().files[0].patch.clone();
     let diff: Vec<u8> = app.call(json!(["blob", patch])).unwrap();
     let trace = json!(["view", ViewKey::Trace(app.owner.project.clone(), "a".into())]);
     assert!(matches!(app.call(trace.clone()), Ok(View::Trace(_))));
 
     app.go_offline();
+    let seen = app.views.clone();
     app.owner.desk.then_wait(&["verify", "a"]);
     app.owner.implement(&["b"]);
     app.restart();
@@ -352,7 +355,9 @@ fn a_forgotten_desktop_leaves_only_drafts_behind(mut app: App<impl Shell>) {
     app.pair();
     app.call::<()>(json!(["forget", id])).unwrap();
     app.until_link(LinkState::Unpaired);
-    let revoked: Vec<_> = desktop(&app.owner.cli).devices.iter().map(|device| device.revoked).collect();
-    assert_eq!(revoked, [false, false, true], "one that can be reached is told");
+    // Forgetting waits only briefly for the desktop's answer.
+    let revoked = || desktop(&app.owner.cli).devices.iter().map(|device| device.revoked).collect::<Vec<_>>();
+    eventually("the desktop to be told", || revoked().contains(&true).then_some(()));
+    assert_eq!(revoked(), [false, false, true], "only one that can be reached is told");
     assert_eq!(goals_on_the_desktop(&app.owner), 0);
 }

@@ -7,7 +7,6 @@ use crossing_link::Desktop;
 use crossing_protocol::Outage::{NoNetwork, NotAnswering, TailscaleOff};
 
 use super::*;
-use crate::harness::eventually;
 
 #[test]
 fn an_address_that_the_desktop_tells_of_is_kept_and_takes_over_from_one_that_dies() {

@@ -104,6 +104,7 @@ pub struct Desk {
     /// Added to the otherwise clean environment of every command, and so of the daemon.
     pub env: Vec<(String, String)>,
     daemon: Option<Child>,
+    cpu_cap: Option<u32>,
 }
 
 impl Desk {
@@ -118,7 +119,7 @@ impl Desk {
         // A newer git would go on with its maintenance in the background after each commit.
         let settings = "[user]\nname = Owner\nemail = owner@example.invalid\n[maintenance]\nauto = false\n";
         fs::write(root.join("owner/.gitconfig"), settings).unwrap();
-        let desk = Self { folder, home, repo, env: Vec::new(), daemon: None };
+        let desk = Self { folder, home, repo, env: Vec::new(), daemon: None, cpu_cap: None };
         desk.git(&["init", "-q", "-b", "main"]);
         desk
     }
@@ -145,7 +146,7 @@ impl Desk {
         desk
     }
 
-    fn start_project(mut self, more: &str) -> Self {
+    pub fn start_project(mut self, more: &str) -> Self {
         self.configure(more);
         self.commit(&[("README.md", "# A project\n"), ("check.sh", "test ! -e broken\n")], "Start");
         self.serve();
@@ -196,7 +197,7 @@ impl Desk {
 
     /// Starts the daemon as this desk's child, and returns its address.
     pub fn serve(&mut self) -> String {
-        let mut serve = self.command(binary("crossing"));
+        let mut serve = self.crossing();
         serve.arg("serve");
         self.serve_by(serve)
     }
@@ -239,13 +240,13 @@ impl Desk {
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
-        Ran::of(self.command(binary("crossing")).args(args))
+        Ran::of(self.crossing().args(args))
     }
 
     pub fn run_with_input(&self, args: &[&str], input: &str) -> Ran {
         let path = self.home.with_file_name("input");
         fs::write(&path, input).unwrap();
-        Ran::of(self.command(binary("crossing")).args(args).stdin(fs::File::open(path).unwrap()))
+        Ran::of(self.crossing().args(args).stdin(fs::File::open(path).unwrap()))
     }
 
     #[track_caller]

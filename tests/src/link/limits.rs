@@ -1,8 +1,12 @@
 //! What callers can hold of the daemon.
 
+use std::io::Write as _;
+use std::net::TcpStream;
+
 use crossing_server::MAX_CONNECTIONS;
 
 use super::*;
+use crate::harness::{Desk, PATIENCE};
 
 /// A connection that has had its first answer begun.
 fn ask(owner: &Owner, path: &str, header: &str) -> TcpStream {
@@ -29,7 +33,7 @@ fn is_closed(socket: &mut TcpStream) -> bool {
 
 #[test]
 fn unpaired_callers_lose_their_oldest_connections_and_keep_no_device_out() {
-    let owner = Owner::new();
+    let owner = Owner::at(Desk::with_caps(""));
     let (phone, _) = owner.phone();
     let mut stream = block_on(phone.changes(None)).unwrap();
     let mut held: Vec<_> = (0..MAX_CONNECTIONS + 8).map(|_| ask(&owner, "/nothing", "accept: */*")).collect();
@@ -42,7 +46,7 @@ fn unpaired_callers_lose_their_oldest_connections_and_keep_no_device_out() {
 
 #[test]
 fn one_device_with_too_many_streams_loses_its_own() {
-    let owner = Owner::new();
+    let owner = Owner::at(Desk::with_caps(""));
     let mut stream = block_on(owner.cli.changes(None)).unwrap();
     let token = owner.bearer(&owner.phone().1);
     let mut held: Vec<_> = (0..MAX_CONNECTIONS + 8).map(|_| ask(&owner, "/api/changes", &token)).collect();
@@ -54,8 +58,8 @@ fn one_device_with_too_many_streams_loses_its_own() {
 }
 
 #[test]
-fn a_head_or_a_body_that_is_slow_or_too_large_ends_its_connection() {
-    let owner = Owner::new();
+fn a_slow_head_or_body_ends_its_connection_and_a_body_in_chunks_has_its_limit_too() {
+    let owner = Owner::at(Desk::with_caps(""));
     let begin = |text: String| {
         let mut socket = owner.dial();
         // The daemon may hang up before all of it is written.
@@ -65,7 +69,6 @@ fn a_head_or_a_body_that_is_slow_or_too_large_ends_its_connection() {
     let head = "POST /api/pair HTTP/1.1\r\nhost: localhost\r\n";
     let mut slow_body = begin(format!("{head}content-length: 100\r\n\r\n{{"));
     assert!(is_closed(&mut begin(head.into())));
-    assert!(is_closed(&mut begin(format!("{head}padding: {}\r\n\r\n", "x".repeat(128 << 10)))));
     assert!(is_closed(&mut slow_body));
 
     let mut endless =

@@ -1,7 +1,9 @@
 //! The owner is never shut out of their own desktop.
 
+use std::io::Write as _;
+
 use super::*;
-use crate::harness::{Ran, binary};
+use crate::harness::{Desk, Ran, binary};
 
 /// Types a line at `crossing devices recover`, on a terminal.
 fn recover(desk: &Desk, typed: &str) -> Ran {

@@ -5,7 +5,7 @@ use crossing_protocol::{Heard, MAX_PART_BYTES, MAX_TAKE_SECONDS, TAKE_RATE, Take
 
 use super::servers::{Endpoint, KEY};
 use super::{assert_is_the_spec, set, spoken_spec, use_tiny};
-use crate::harness::eventually;
+use crate::harness::{Desk, eventually};
 use crate::link::{Owner, block_on};
 
 const SECOND: usize = 2 * TAKE_RATE as usize;
@@ -68,7 +68,7 @@ fn whisper_leaves_memory_when_idle_and_its_failure_costs_only_a_second_try() {
 
 #[test]
 fn ten_minutes_are_taken_in_pieces_and_what_is_past_a_limit_is_refused() {
-    let (owner, endpoint) = (Owner::new(), Endpoint::start("Words."));
+    let (owner, endpoint) = (Owner::at(Desk::with_caps("")), Endpoint::start("Words."));
     set(&owner.desk, &format!("[endpoint]\nurl = {:?}\nmodel = \"whisper-1\"\nkey = {KEY:?}", endpoint.url));
     let mut minute = spoken_spec();
     minute.resize(60 * SECOND, 0);
@@ -90,7 +90,7 @@ fn ten_minutes_are_taken_in_pieces_and_what_is_past_a_limit_is_refused() {
 
 #[test]
 fn a_backlog_of_takes_waits_for_room_and_pushes_out_none_that_is_being_heard() {
-    let (owner, endpoint) = (Owner::new(), Endpoint::start("Words."));
+    let (owner, endpoint) = (Owner::at(Desk::with_caps("")), Endpoint::start("Words."));
     set(&owner.desk, &format!("[endpoint]\nurl = {:?}\nmodel = \"whisper-1\"", endpoint.url));
     let send = |take: u32, at, last| {
         let (take, project, language) = (take.to_string(), owner.project.clone(), "en".into());

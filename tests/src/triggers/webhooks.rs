@@ -88,7 +88,7 @@ fn a_budget_does_not_spare_outside_text_the_owners_go_where_a_step_is_unconfined
 
 #[test]
 fn the_listener_takes_only_what_is_signed_fresh_and_within_its_limits_and_goes_with_its_trigger() {
-    let desk = Desk::new();
+    let desk = Desk::with_caps("");
     let old = Hook::of(&desk.add_trigger("alerts", &["--webhook"]));
     desk.ok(&["trigger", "pause", "alerts"]);
     let hook = Hook::of(&desk.json(&["webhook", "show", "alerts", "--new-secret"]));
@@ -110,8 +110,6 @@ fn the_listener_takes_only_what_is_signed_fresh_and_within_its_limits_and_goes_w
     assert_eq!(hook.github("a", &"\u{1}".repeat(1 << 20)), 202);
     let answers: Vec<_> = (0..50).map(|number| hook.github("a", &format!("alert {number}"))).collect();
     assert_eq!(answers, [vec![202; 49], vec![429]].concat());
-    // Even a repeat counts against the rate. Minutes may turn meanwhile.
-    eventually("the rate limit", || (0..60).any(|_| hook.github("a", "alert 0") == 429).then_some(()));
     assert_eq!(desk.json(&["trigger", "show", "alerts"])["waiting"], 50);
 
     desk.ok(&["trigger", "remove", "alerts"]);

@@ -1,12 +1,11 @@
 //! An agent's login, with no terminal.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt as _;
 
 use serde_json::json;
 
 use super::screen::{Screen as _, Window, log_in};
-use crate::harness::{Desk, Ran, binary, eventually, feature};
+use crate::harness::{Desk, Ran, binary, eventually, feature, write_program};
 use crate::loopback_model::{KEY, LoopbackModel};
 use crate::real_agents::{CLAUDE, make};
 
@@ -34,8 +33,7 @@ fn the_window_logs_an_agent_in_by_a_pasted_key_or_a_browser_and_keeps_the_secret
     desk.wait();
 
     let (owner, claude) = (desk.home.with_file_name("owner"), desk.scripts().join("claude"));
-    fs::write(&claude, SETUP_TOKEN).unwrap();
-    fs::set_permissions(&claude, fs::Permissions::from_mode(0o755)).unwrap();
+    write_program(&claude, SETUP_TOKEN);
     let path = format!(
         "PATH='{}:{}':$PATH",
         desk.scripts().display(),

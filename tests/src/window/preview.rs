@@ -1,21 +1,20 @@
 //! The window hands a preview and a pull request to the system's browser.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt as _;
 
 use super::screen::{Screen as _, Window, log_in};
 use crate::github::Team;
-use crate::harness::{Desk, eventually};
+use crate::harness::{Desk, binary, eventually, write_program};
 use crate::link::{Owner, code};
 use crate::previews::{STATIC, Tab, built};
 
 /// Gives the desk a browser. The result waits for the address that it is started with.
-fn browser(desk: &mut Desk) -> impl Fn() -> String + use<> {
+pub fn browser(desk: &mut Desk) -> impl Fn() -> String + use<> {
     let (browser, opened) = (desk.scripts().join("xdg-open"), desk.scripts().join("opened"));
-    fs::write(&browser, format!("#!/bin/sh\necho \"$1\" >'{}'\n", opened.display())).unwrap();
-    fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
-    desk.env
-        .push(("PATH".into(), format!("{}:{}", desk.scripts().display(), std::env::var("PATH").unwrap())));
+    write_program(&browser, &format!("#!/bin/sh\necho \"$1\" >'{}'\n", opened.display()));
+    let (scripts, programs) = (desk.scripts(), binary("crossing").with_file_name(""));
+    let path = format!("{}:{}:{}", scripts.display(), programs.display(), std::env::var("PATH").unwrap());
+    desk.env.push(("PATH".into(), path));
     move || eventually("the browser", || fs::read_to_string(&opened).ok().filter(|it| it.ends_with('\n')))
 }
 

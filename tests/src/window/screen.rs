@@ -1,9 +1,9 @@
 //! A desktop session of the test's own, and the real window in it, driven over WebDriver.
 
 use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use base64::Engine as _;
 use reqwest::Method;
@@ -46,7 +46,8 @@ impl Drop for Group {
 
 /// An X server, a session bus and a notification daemon. The desk's later commands run in them.
 pub fn log_in(desk: &mut Desk) -> [Group; 3] {
-    let mut x = Group::start(desk.command("Xvfb").args(["-displayfd", "1", "-screen", "0", "1280x1024x24"]));
+    let options = ["-noreset", "-displayfd", "1", "-screen", "0", "1280x1024x24"];
+    let mut x = Group::start(desk.command("Xvfb").args(options));
     desk.env.push(("DISPLAY".into(), format!(":{}", x.line_with(""))));
     let config = concat!("--config-file=", env!("CARGO_MANIFEST_DIR"), "/src/window/bus.conf");
     let mut bus = Group::start(desk.command("dbus-daemon").args([config, "--nofork", "--print-address"]));
@@ -164,6 +165,20 @@ impl Screen for Window {
     }
 }
 
+/// The driver cannot be given port 0. These lie above the daemon's and below those that the system hands out, so no
+/// other test takes one before the driver has.
+fn driver_port() -> String {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    let next = || 30_000 + (100 * std::process::id() + TAKEN.fetch_add(1, Ordering::Relaxed)) % 2700;
+    // It does not listen, so a copy in a child that is just being started cannot keep the driver out.
+    let is_free = |port: &u32| {
+        let socket = tokio::net::TcpSocket::new_v4().unwrap();
+        socket.set_reuseaddr(true).unwrap();
+        socket.bind(format!("127.0.0.1:{port}").parse().unwrap()).is_ok()
+    };
+    std::iter::repeat_with(next).find(is_free).unwrap().to_string()
+}
+
 pub struct Window {
     http: reqwest::Client,
     session: String,
@@ -172,8 +187,7 @@ pub struct Window {
 
 impl Window {
     pub fn open(desk: &Desk, arguments: &[&str]) -> Self {
-        let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let [port, native] = free.map(|listener| listener.local_addr().unwrap().port().to_string());
+        let (port, native) = (driver_port(), driver_port());
         let mut driver =
             desk.command(concat!(env!("CARGO_MANIFEST_DIR"), "/../target/tools/bin/tauri-driver"));
         let driver = Group::start(driver.args(["--port", &port, "--native-port", &native]));

@@ -1,10 +1,10 @@
 //! Joining a tailnet with no terminal.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt as _;
 
+use super::preview::browser;
 use super::screen::{Screen as _, Window, log_in};
-use crate::harness::{Desk, binary, eventually};
+use crate::harness::{Desk, binary};
 use crate::tailnet::rig::{CONTROL, on_a_tailnet};
 
 #[test]
@@ -18,12 +18,7 @@ fn the_window_joins_a_tailnet_by_its_login_url_and_shows_a_code_that_pairs_a_pho
         // The control server is remembered, so the window's own `up` goes there.
         desk.ok(&["tailscale", "up", "--no-wait", "--control-url", CONTROL, "--hostname", "desk"]);
         desk.ok(&["tailscale", "down"]);
-        let browser = desk.scripts().join("xdg-open");
-        fs::write(&browser, "#!/bin/sh\necho \"$1\" >\"$0.url\"\n").unwrap();
-        fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
-        let (scripts, beside) = (desk.scripts(), binary("crossing").with_file_name(""));
-        let path = format!("{}:{}:{}", scripts.display(), beside.display(), std::env::var("PATH").unwrap());
-        desk.env.push(("PATH".into(), path));
+        let opened = browser(&mut desk);
         let _session = log_in(&mut desk);
 
         let mut window = Window::open(&desk, &[]);
@@ -37,9 +32,7 @@ fn the_window_joins_a_tailnet_by_its_login_url_and_shows_a_code_that_pairs_a_pho
         };
         press("Join without installing");
         press("Log in to Tailscale");
-        let opened =
-            || fs::read_to_string(browser.with_extension("url")).ok().filter(|it| it.ends_with('\n'));
-        rig.order(&format!("log-in desk {}", eventually("the browser", opened).trim()));
+        rig.order(&format!("log-in desk {}", opened().trim()));
 
         window.until_text("crossing://pair?address=100.64.");
         fs::write(binary("crossing").with_file_name("window-tailnet.png"), window.screenshot()).unwrap();

@@ -19,8 +19,12 @@ pub fn until_item(desk: &Desk, text: &str) -> (String, String) {
 
 #[track_caller]
 pub fn click(desk: &Desk, text: &str) {
-    let (name, item) = until_item(desk, text);
-    call(desk, &name, &["Event", &format!("int32:{item}"), "string:clicked", "variant:int32:0", "uint32:0"]);
+    // News makes the menu anew, with new numbers.
+    eventually(text, || {
+        let (name, item) = until_item(desk, text);
+        let event = ["Event", &format!("int32:{item}"), "string:clicked", "variant:int32:0", "uint32:0"];
+        (!call(desk, &name, &event).stderr.contains("does not refer to a menu item")).then_some(())
+    });
 }
 
 fn call(desk: &Desk, name: &str, call: &[&str]) -> Ran {
