@@ -1,6 +1,6 @@
 //! With Tailscale's own control server, relay and tailscaled.
 
-use std::io::{BufRead as _, BufReader};
+use std::io::{BufRead as _, BufReader, Write as _};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt as _;
 use std::process::Stdio;
@@ -119,11 +119,22 @@ fn a_phone_verifies_through_the_embedded_tailscale_which_joins_by_key_and_is_rem
         let digest = Blobs::new(desk.home.join("blobs")).put(&large).unwrap();
         assert!(phone.call(|app| async move { app.blob(&digest).await }).unwrap() == large);
 
+        // A socket that is closed with its answer unread resets the connection, which the daemon has ended too.
+        let (address, had_panicked) = (before.addresses[0].clone(), desk.logged("panicked"));
+        phone.run(async {
+            let mut socket = TcpStream::connect(address).unwrap();
+            socket.write_all(b"GET /nothing HTTP/1.0\r\n\r\n").unwrap();
+            assert_eq!(socket.peek(&mut [0]).unwrap(), 1);
+        });
+        card(&desk, &phone, "c")(&phone);
+        desk.until_board("a:merged b:merged c:merged");
+        assert_eq!(desk.logged("panicked"), had_panicked);
+
         desk.kill_daemon();
         desk.serve();
         assert_eq!(embedded(&desk, "the tailnet again", is_connected), before);
-        card(&desk, &phone, "c")(&phone);
-        desk.until_board("a:merged b:merged c:merged");
+        card(&desk, &phone, "d")(&phone);
+        desk.until_board("a:merged b:merged c:merged d:merged");
 
         desk.ok(&["tailscale", "down"]);
         desk.kill_daemon();
