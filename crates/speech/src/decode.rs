@@ -125,9 +125,9 @@ impl Resampled {
             return Err(format!("its rate is {rate} Hz").into());
         }
         let (ratio, filter) = (RATE as f64 / f64::from(rate), SincInterpolationParameters::default());
-        let resampler = Async::new_sinc(ratio, 1.0, &filter, CHUNK, 1, FixedAsync::Input)?;
+        let make = || Async::new_sinc(ratio, 1.0, &filter, CHUNK, 1, FixedAsync::Input);
         Ok(Self {
-            resampler: (rate as usize != RATE).then_some(resampler),
+            resampler: (rate as usize != RATE).then(make).transpose()?,
             waiting: Vec::new(),
             samples: Vec::new(),
         })
