@@ -46,8 +46,7 @@ fn workshop() -> Desk {
         "phones": phones(), "opened": [],
     });
     fs::write(desk.scripts().join("state.json"), state.to_string()).unwrap();
-    desk.env
-        .push(("PATH".into(), format!("{}:{}", desk.scripts().display(), std::env::var("PATH").unwrap())));
+    desk.put_on_path(&desk.scripts());
     desk
 }
 

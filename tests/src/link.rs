@@ -10,7 +10,7 @@ use crossing_client::Connection;
 use crossing_link::DeviceKey;
 use crossing_model::{Code, Decision, DeviceKind, Digest, SignedVerdict};
 use crossing_protocol::Command;
-pub use owner::{Owner, block_on, code, desktop, outcome, pair};
+pub use owner::{Answer, Owner, block_on, code, desktop, outcome, pair};
 
 use crate::harness::eventually;
 

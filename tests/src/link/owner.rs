@@ -90,13 +90,7 @@ impl Owner {
         lines.extend((!has("host")).then(|| format!("host: {}", self.address)));
         lines.extend((!has("content-length")).then(|| format!("content-length: {}", body.len())));
         lines.extend(headers.iter().map(ToString::to_string));
-        let mut socket = self.dial();
-        socket.write_all(format!("{}\r\n\r\n{body}", lines.join("\r\n")).as_bytes()).unwrap();
-        let mut bytes = Vec::new();
-        socket.read_to_end(&mut bytes).unwrap();
-        let text = String::from_utf8_lossy(&bytes);
-        let (head, body) = text.split_once("\r\n\r\n").unwrap();
-        Answer { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+        Answer::to(format!("{}\r\n\r\n{body}", lines.join("\r\n")).as_bytes(), self.dial())
     }
 
     pub(super) fn dial(&self) -> TcpStream {
@@ -119,13 +113,24 @@ impl Owner {
     }
 }
 
-pub(super) struct Answer {
+pub struct Answer {
     pub status: u16,
     head: String,
     pub body: String,
 }
 
 impl Answer {
+    /// The request must be one that ends its connection.
+    pub fn to(request: &[u8], mut socket: TcpStream) -> Self {
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        socket.write_all(request).unwrap();
+        let mut bytes = Vec::new();
+        socket.read_to_end(&mut bytes).unwrap();
+        let text = String::from_utf8_lossy(&bytes);
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        Self { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+    }
+
     pub(super) fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap_or_else(|_| panic!("{}\n{}", self.head, self.body))
     }

@@ -1,7 +1,6 @@
 //! Readers that are reached through a process: the binary under its caps, a stand-in agent, or a job in the sandbox.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt as _;
 use std::sync::Arc;
 
 use crossing_agents::{Assignment, Environment, Listener};
@@ -11,7 +10,7 @@ use serde_json::json;
 use tokio::runtime::Runtime;
 
 use super::{Check, accepted, of_texts, on_text};
-use crate::harness::{Desk, PATIENCE, Ran, binary};
+use crate::harness::{Desk, PATIENCE, Ran, binary, write_program};
 
 /// A cell that allows no host and no port, and its owner's environment.
 fn cell(desk: &Desk) -> (Cell, Vec<(String, String)>) {
@@ -28,11 +27,7 @@ fn stream(kind: AgentKind) -> Check {
     let (desk, runtime) = (Desk::empty(), Runtime::new().unwrap());
     let input = desk.scripts().join("stream");
     for name in ["claude", "codex", "acp"] {
-        // By a child, since a file that this process holds open while another test forks cannot be run.
-        let script = format!("#!/bin/sh\nexec cat '{}'\n", input.display());
-        let program = desk.scripts().join(name);
-        Ran::of(desk.command("sh").args(["-c", "printf %s \"$0\" > \"$1\"", &script]).arg(&program)).ok();
-        fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
+        write_program(desk.scripts().join(name), &format!("#!/bin/sh\nexec cat '{}'\n", input.display()));
     }
     let run = (kind == AgentKind::Acp).then(|| desk.scripts().join("acp").display().to_string());
     let (config, (cell, env)) = (AgentConfig { kind, run, ..AgentConfig::default() }, cell(&desk));

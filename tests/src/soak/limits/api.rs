@@ -1,6 +1,5 @@
 //! The limits on the device API's requests and secrets. Those on its connections are in `link/limits.rs`.
 
-use std::io::{self, Write as _};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -9,19 +8,13 @@ use crossing_model::Code;
 use serde_json::{Value, json};
 
 use super::{KIB, MIB, assert_stated, desk_under_caps, is_short};
-use crate::harness::{Api, PATIENCE};
-use crate::link::{Owner, PNG, code, outcome, pair};
+use crate::harness::Api;
+use crate::link::{Answer, Owner, PNG, code, outcome, pair};
 
 /// The status and the body of the answer to these bytes.
 pub fn ask(address: &str, request: &[u8]) -> (u16, String) {
-    ask_over(TcpStream::connect(address).unwrap(), request)
-}
-
-fn ask_over(mut socket: TcpStream, request: &[u8]) -> (u16, String) {
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
-    socket.write_all(request).unwrap();
-    let answer = io::read_to_string(socket).unwrap();
-    (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+    let answer = Answer::to(request, TcpStream::connect(address).unwrap());
+    (answer.status, answer.body)
 }
 
 /// The head of a request that ends its connection.
@@ -161,8 +154,8 @@ fn wrong_secrets_from_many_addresses_close_pairing_for_all() {
         });
         let socket = socket.unwrap();
         socket.set_nonblocking(false).unwrap();
-        ask_over(socket, &guess)
+        Answer::to(&guess, socket)
     };
-    (0..1000).for_each(|number| assert_eq!(from(1 + (number / 10) as u8).0, 401));
-    assert!(from(101).1.contains("Too many wrong pairing codes"));
+    (0..1000).for_each(|number| assert_eq!(from(1 + (number / 10) as u8).status, 401));
+    assert!(from(101).body.contains("Too many wrong pairing codes"));
 }

@@ -73,8 +73,8 @@ fn a_skill_may_have_so_many_files_and_bytes() {
     // In place of Claude Code, which says which skills it was given.
     let program = desk.scripts().join("claude");
     write_program(&program, "#!/bin/sh\necho Lent: $(ls \"$CROSSING_SHOTS\"/../claude/skills) >&2; exit 1\n");
-    let path = format!("{}:{}", desk.scripts().display(), std::env::var("PATH").unwrap());
-    desk.env.extend([("PATH".into(), path), ("ANTHROPIC_API_KEY".into(), "a-dummy-key".into())]);
+    desk.put_on_path(&desk.scripts());
+    desk.env.push(("ANTHROPIC_API_KEY".into(), "a-dummy-key".into()));
     let desk = desk.start_project("[limits]\nattempts = 1\n[agent.maker]\nkind = 'claude'\n");
     for (name, files, bytes) in
         [("most", 50_000, 256 * MIB), ("many", 50_001, 0), ("heavy", 1, 256 * MIB + 1)]
